@@ -1,0 +1,89 @@
+"""The pieces from which each package builds its section of the config file."""
+
+import os
+import re
+from collections.abc import Iterable
+from datetime import timedelta
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    SecretStr,
+    ValidationInfo,
+    model_validator,
+)
+
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_DURATION = re.compile(
+    r"(\d{1,6}(?:\.\d+)?) *(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week)(?:(?<=\w\w)s)?"
+)
+
+
+def plain_word(text: Any) -> Any:
+    """`Late blight` and `late-blight` both mean `late_blight`."""
+    return re.sub(r"[\s-]+", "_", text.strip().lower()) if isinstance(text, str) else text
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """The end of a message about an unknown word: the nearest choice, or else all of them."""
+    choices = list(choices)
+    nearest = get_close_matches(word, choices, n=1)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"use one of {', '.join(choices)}"
+
+
+def parse_duration(text: Any) -> timedelta:
+    if isinstance(text, timedelta):
+        return text
+    match = _DURATION.fullmatch(str(text).strip().lower())
+    if not match:
+        raise ValueError(f'{text!r} is not a duration; write one like "2s", "15m", "1h" or "7d"')
+    return timedelta(seconds=float(match[1]) * _SECONDS[match[2][0]])
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / path.expanduser()
+
+
+Word = BeforeValidator(plain_word)  # as in Annotated[Literal["tls", "none"], Word]
+Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
+ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
+
+
+class Section(BaseModel):
+    """A table of the config file. Letter case in its keys is free, and an unknown key is refused."""
+
+    model_config = ConfigDict(frozen=True, validate_default=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        plain = {}
+        for key, value in table.items():
+            word = plain_word(key)
+            if word not in known:
+                raise ValueError(f"unknown key {key!r}; {suggest(word, known)}")
+            if word in plain:
+                raise ValueError(f"{word!r} is given twice; keep one")
+            plain[word] = value
+        return plain
+
+
+def read_secret(file: Path | None, variable: str) -> SecretStr | None:
+    """A secret from its file or, where the config names none, from the environment.
+
+    Raises ValueError, so that a validator that calls it reports a missing file against its key.
+    """
+    try:
+        text = file.read_text("utf-8-sig") if file else os.environ.get(variable, "")
+    except OSError as error:
+        raise ValueError(f"cannot read the secret in {file}: {error.strerror}") from error
+    return SecretStr(text.strip()) if text.strip() else None

@@ -1,0 +1,1 @@
+"""The weather ahead, and the disease that it brings."""

@@ -1,0 +1,1 @@
+"""Published disease models, as pure functions of weather."""

@@ -1,0 +1,1 @@
+"""The program around the other packages: config file, daemon, command line and web server."""

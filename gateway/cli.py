@@ -1,0 +1,82 @@
+"""The command line."""
+
+import logging
+import sys
+from collections.abc import Callable
+from importlib import import_module
+
+import typer
+
+from farm.errors import Failure
+
+GROUPS = {
+    "train": "Train a model on your own data.",
+    "evaluate": "Score models on data that they were not trained on.",
+}
+
+COMMANDS = {
+    "run": "Run the daemon.",
+    "demo": "Watch a sped-up season turn into texts. Sends nothing.",
+    "status": "Show sensors, risks and messages.",
+    "check-config": "Check the config file.",
+    "test-alert": "Send a test message to each recipient.",
+    "decode": "Show the readings in a payload on stdin.",
+    "import": "Read a logger file into the store.",
+    "export": "Print readings as CSV.",
+    "forecast": "Forecast the 72 hours after a weather file.",
+    "risk": "Rate each day of a weather file with a disease model.",
+    "models": "List the disease models, and what each needs.",
+    "diagnose": "Name the disease in photos.",
+    "replay": "List the messages that a past season would have brought.",
+    "explain": "Show why a message was sent, or why none was.",
+    "record": "Record a spray or a sighting.",
+    "preview": "Show every text, in any language.",
+    "train weather": "Train the weather forecaster.",
+    "train outbreaks": "Learn a disease model from scouting records.",
+    "train photos": "Train a photo classifier.",
+    "evaluate weather": "Compare the forecasters at stations left out of training.",
+    "evaluate outbreaks": "Compare learned disease models with the calendar.",
+}
+
+
+def _function(command: str, arguments: list[str]) -> Callable[..., None]:
+    """Import only the command that was called, so that none pays for another's libraries."""
+    words = command.split()
+    if arguments[: len(words)] != words:
+        return lambda: None
+    module = command.replace("-", "_").replace(" ", "_")
+    function: Callable[..., None] = import_module(f"gateway.commands.{module}").main
+    return function
+
+
+def build_app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        help="Warn farmers of crop disease.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    groups = {"": app}
+    for name, summary in GROUPS.items():
+        groups[name] = typer.Typer(help=summary, no_args_is_help=True)
+        app.add_typer(groups[name], name=name)
+    for command, summary in COMMANDS.items():
+        group, _, name = command.rpartition(" ")
+        groups[group].command(name, short_help=summary)(_function(command, arguments))
+    return app
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(message)s")
+    for package in ("store", "learning", "sensors", "forecaster", "image_ingest", "alerts", "gateway"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        build_app(sys.argv[1:])()
+    except Failure as error:
+        print(f"cropsentry: {error}", file=sys.stderr)
+        sys.exit(error.exit_status)
+    except ModuleNotFoundError as error:
+        if error.name not in ("torch", "onnx", "transformers"):
+            raise
+        sys.exit(f"cropsentry: this needs {error.name}; in the checkout, run: pip install '.[torch]'")

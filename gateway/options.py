@@ -1,0 +1,30 @@
+"""Options and output that commands share."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+import typer
+
+from farm.site import parse_zone
+
+
+def _zone(name: str) -> ZoneInfo:
+    try:
+        return parse_zone(name)
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from error
+
+
+ConfigOption = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help="The config file.", show_default="config.toml")
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object per line.")]
+ZoneOption = Annotated[
+    ZoneInfo | None, typer.Option("--timezone", parser=_zone, metavar="ZONE", help="Such as Asia/Kolkata.")
+]
+
+
+def print_json(row: dict[str, Any]) -> None:
+    print(json.dumps(row, ensure_ascii=False, allow_nan=False))

@@ -1,0 +1,7 @@
+"""The `[photos]` section."""
+
+from farm.settings import Section
+
+
+class PhotoSettings(Section):
+    pass

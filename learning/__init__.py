@@ -1,0 +1,1 @@
+"""What all learned models share: the model folder, ONNX, the training loop and scoring."""

@@ -1,0 +1,56 @@
+"""A model is a folder: ONNX files, and a `card.json` that says what they are and how they were made."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from pydantic import BaseModel, ValidationError
+
+from farm.errors import Failure
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+CARD = "card.json"
+
+
+class Source(BaseModel):
+    """Data or weights that a model was made from."""
+
+    name: str
+    credit: str
+    licence: str
+
+
+class Card(BaseModel):
+    """Each kind of model adds its own preprocessing, labels and thresholds."""
+
+    format_version: Literal[1] = 1
+    description: str
+    command: str  # the one that remakes it
+    trained_on: list[Source]
+    scores: dict[str, Any]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        try:
+            return cls.model_validate_json((folder / CARD).read_bytes())
+        except (OSError, ValidationError) as error:
+            raise Failure(f"cannot read the model in {folder}: {error}") from error
+
+    def write(self, folder: Path) -> None:
+        """Call this last: a folder counts as a model once it has its card."""
+        (folder / CARD).write_text(self.model_dump_json(indent=2) + "\n", "utf-8")
+
+
+def find_model(name: str, shipped: Path, state_dir: Path | None) -> Path | None:
+    """The farm's own model of this name, or else the one among those shipped."""
+    homes = [state_dir / "models", shipped] if state_dir else [shipped]
+    return next((home / name for home in homes if (home / name / CARD).is_file()), None)
+
+
+def load_network(path: Path) -> "InferenceSession":
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # the other cores belong to ingest
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

@@ -1,0 +1,1 @@
+"""From MQTT messages and logger files to stored readings."""

@@ -1,0 +1,1 @@
+"""The files that loggers write, turned into readings."""

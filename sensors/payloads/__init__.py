@@ -1,0 +1,1 @@
+"""What each family of devices publishes, turned into readings."""

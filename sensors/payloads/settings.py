@@ -1,0 +1,7 @@
+"""The `[sensors.<name>]` sections."""
+
+from farm.settings import Section
+
+
+class SensorSettings(Section):
+    pass

@@ -1,0 +1,52 @@
+"""Opening the store. Each thread opens its own connection, and writes in short `with db:` transactions."""
+
+from importlib.resources import files
+from pathlib import Path
+
+import apsw
+
+from farm.errors import Failure
+
+Database = apsw.Connection
+
+FILE_NAME = "cropsentry.sqlite"
+FORMAT_VERSION = 1
+LOCK_WAIT_MS = 30_000
+
+
+def open_store(state_dir: Path) -> Database:
+    """Open the store in this folder, making both if they are missing."""
+    path = state_dir / FILE_NAME
+    try:
+        state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds phone numbers
+        return _prepare(apsw.Connection(str(path)))
+    except (OSError, apsw.Error) as error:
+        raise Failure(f"cannot open the store {path}: {error}") from error
+
+
+def scratch_store() -> Database:
+    """An empty store in memory."""
+    return _prepare(apsw.Connection(":memory:"))
+
+
+def _prepare(db: Database) -> Database:
+    db.set_busy_timeout(LOCK_WAIT_MS)
+    # A transaction that began by reading could not wait for the write lock later.
+    db.transaction_mode = "IMMEDIATE"
+    version = db.pragma("user_version")
+    if version > FORMAT_VERSION:
+        raise Failure(f"the store {db.filename} was written by a newer cropsentry; upgrade to open it")
+    db.pragma("journal_mode", "wal")
+    db.pragma("synchronous", "full")  # with less, a power cut could undo what has been acknowledged
+    db.pragma("foreign_keys", True)
+    if version == 0:
+        _create_tables(db)
+    return db
+
+
+def _create_tables(db: Database) -> None:
+    with db:
+        if db.pragma("user_version") == 0:  # another process may have got here first
+            for script in sorted(files("store").joinpath("schema").iterdir(), key=str):
+                db.execute(script.read_text())
+            db.pragma("user_version", FORMAT_VERSION)

@@ -1,0 +1,46 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from store.database import open_store
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+CROPSENTRY = Path(sys.executable).with_name("cropsentry")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real weather, photos and reference cases, which is not part of the repository."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs the data in {folder}")
+    return folder
+
+
+@pytest.fixture
+def db(tmp_path):
+    store = open_store(tmp_path / "state")
+    yield store
+    store.close()
+
+
+@pytest.fixture
+def cropsentry(tmp_path):
+    """Run the installed command in the test's folder, and check its exit status."""
+
+    def run(*arguments, stdin=None, status=0):
+        command = [CROPSENTRY, *map(str, arguments)]
+        result = subprocess.run(
+            command, cwd=tmp_path, input=stdin, capture_output=True, text=True, timeout=300
+        )
+        assert result.returncode == status, result.stderr
+        assert "Traceback" not in result.stderr
+        return result
+
+    return run
