@@ -48,3 +48,22 @@ def make_series(times: NDArray[np.int64], values: NDArray[np.float64]) -> Series
     series = np.zeros(len(times), ROW)
     series["time"], series["value"] = times, values
     return series
+
+
+def join(*parts: Series) -> Series:
+    """Like `np.concatenate`, which is slow on rows with named columns."""
+    return np.frombuffer(bytearray().join(part.tobytes() for part in parts), ROW)
+
+
+def in_order(series: Series) -> Series:
+    """Sorted by time. Of readings at one instant, the first is kept."""
+    times = series["time"]
+    if (times[1:] > times[:-1]).all():
+        return series
+    return series.take(np.unique(times, return_index=True)[1])
+
+
+def between(series: Series, since: int, until: int) -> Series:
+    """The part of a sorted series from `since` up to, but without, `until`."""
+    start, stop = np.searchsorted(series["time"], (since, until))
+    return series[start:stop]

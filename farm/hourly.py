@@ -1,0 +1,113 @@
+"""From one sensor's readings to its hourly values."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farm.clock import HOUR
+from farm.quality import check_range
+from farm.quantities import Quantity
+from farm.readings import Series, in_order
+from farm.weather import Floats, Weather
+
+# One hour that has sound readings. It depends on no other hour, so the store can keep it.
+SUMMARY = np.dtype(
+    [
+        ("hour", "<i4"),
+        ("value", "<f8"),  # the mean over time; for rain, the total
+        ("first", "<f8"),
+        ("last", "<f8"),
+        ("lead", "<f4"),  # the share of the hour that passed before its first reading
+        ("flat", "?"),  # all of its readings are the same
+    ]
+)
+Summaries = NDArray[np.void]
+
+STEADY_HOURS = 24  # how long the last value holds, for a sensor that reports only changes
+COUNTER_GAP_HOURS = 3  # across a longer gap, nobody can say in which hour the rain fell
+CLOUDBURST_MM = 150  # a counter that gains more between two readings was replaced, not rained on
+RESTART_MM = 10  # a counter that falls to less has restarted from zero
+
+
+def summarise(quantity: Quantity, series: Series) -> Summaries:
+    """The hours of readings in time order, leaving the doubtful ones out."""
+    sound = series["doubt"] == 0
+    times, values = series["time"][sound], series["value"][sound]
+    if not len(times):
+        return np.empty(0, SUMMARY)
+    hours = times // HOUR
+    starts = np.flatnonzero(np.concatenate(([True], hours[1:] != hours[:-1])))
+    ends = np.concatenate((starts[1:], [len(times)])) - 1
+    if quantity is Quantity.RAIN:
+        value = np.add.reduceat(values, starts)
+    elif quantity is Quantity.RAIN_TOTAL:
+        gains = _gains(values, np.roll(values, 1))
+        gains[starts] = 0  # what fell between two hours' readings is added by `hourly_values`
+        value = np.add.reduceat(gains, starts)
+    else:
+        # A reading holds until the next, so a burst of them weighs no more than the time it spans.
+        until = np.concatenate((times[1:], [0]))
+        until[ends] = (hours[ends] + 1) * HOUR
+        value = np.add.reduceat(values * (until - times), starts) / (until[ends] - times[starts])
+    summaries = np.empty(len(starts), SUMMARY)
+    summaries["hour"] = hours[starts]
+    summaries["value"] = value.round(9)  # or a steady 90 % could come out just under a threshold of 90
+    summaries["first"], summaries["last"] = values[starts], values[ends]
+    summaries["lead"] = times[starts] % HOUR / HOUR
+    summaries["flat"] = np.maximum.reduceat(values, starts) == np.minimum.reduceat(values, starts)
+    return summaries
+
+
+def hourly_values(quantity: Quantity, summaries: Summaries, hours: range, steady: bool = False) -> Floats:
+    """A value for each of these hours, or NaN. Summaries of the day before help with the first ones."""
+    if not len(summaries):
+        return np.full(len(hours), np.nan)
+    wanted, heard, value = np.arange(hours.start, hours.stop), summaries["hour"], summaries["value"]
+    latest = np.searchsorted(heard, wanted, "right") - 1
+    age = np.where(latest < 0, np.inf, wanted - heard[latest])
+    quiet = np.full(len(hours), np.nan)  # the value of an hour with no reading
+    if quantity is Quantity.RAIN_TOTAL:
+        gains = _gains(summaries["first"][1:], summaries["last"][:-1])
+        gaps = np.diff(heard)
+        placed = gaps <= (STEADY_HOURS if steady else COUNTER_GAP_HOURS)
+        value = value + np.concatenate(([0], gains * placed))
+        unmoved = (summaries["first"][1:] == summaries["last"][:-1]) & (gaps <= STEADY_HOURS)
+        dry = np.append(placed | unmoved, False)[latest]
+        quiet[dry | (steady & (age <= STEADY_HOURS))] = 0
+    elif steady and quantity is Quantity.RAIN:
+        quiet[age <= STEADY_HOURS] = 0
+    elif steady:
+        lead = summaries["lead"] * np.append(False, np.diff(heard) <= STEADY_HOURS)
+        value = value + lead * (np.roll(summaries["last"], 1) - value)
+        quiet = np.where(age <= STEADY_HOURS, summaries["last"][latest], np.nan)
+    return np.where(age == 0, value[latest], quiet)
+
+
+def as_weather(hours: range, values: Mapping[Quantity, Floats]) -> Weather:
+    """One sensor's hourly values as weather: a rain counter becomes rain, and the battery is no part."""
+    series = {quantity: each for quantity, each in values.items() if quantity is not Quantity.BATTERY}
+    if (counted := series.pop(Quantity.RAIN_TOTAL, None)) is not None:
+        # The counter comes first, since it loses no rain with a lost message.
+        series[Quantity.RAIN] = np.where(np.isnan(counted), series.get(Quantity.RAIN, np.nan), counted)
+    return Weather(hours, {quantity: each[None] for quantity, each in series.items()})
+
+
+def weather_from(readings: Mapping[Quantity, Series]) -> Weather:
+    """The weather in a file's readings, taken at their word wherever they are possible."""
+    summaries = {}
+    for quantity, unchecked in readings.items():
+        series = in_order(unchecked.copy())
+        check_range(quantity, series)
+        if len(summary := summarise(quantity, series)):
+            summaries[quantity] = summary
+    ends = [int(summary["hour"][end]) for summary in summaries.values() for end in (0, -1)]
+    hours = range(min(ends), max(ends) + 1) if ends else range(0)
+    values = {quantity: hourly_values(quantity, summary, hours) for quantity, summary in summaries.items()}
+    return as_weather(hours, values)
+
+
+def _gains(counts: Floats, before: Floats) -> Floats:
+    """The rain between each count and the one before it."""
+    gains = np.where(counts >= before, counts - before, counts * (counts < RESTART_MM))
+    return np.where(gains <= CLOUDBURST_MM, gains, 0.0)

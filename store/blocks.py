@@ -1,0 +1,96 @@
+"""Readings at rest: each series in time order, in compressed blocks of whole hours."""
+
+import numpy as np
+
+from farm.clock import DAY, HOUR
+from farm.hourly import SUMMARY, Summaries, summarise
+from farm.quality import REACH, judge
+from farm.quantities import Quantity
+from farm.readings import Series, between, in_order, join
+from store.codec import decode, encode
+from store.database import Database
+from store.series import Key
+
+BLOCK_READINGS = 4096
+DENSE = 20  # readings an hour, from which summaries are worth their space
+_TOUCHING = "FROM blocks WHERE series = ? AND last >= ? AND first < ?"
+
+
+def load(db: Database, key: Key, since: int, until: int) -> Series:
+    """All of each block that touches this span."""
+    rows = db.execute(f"SELECT readings {_TOUCHING} ORDER BY last", (key.id, since, until))
+    return join(*(decode(block) for (block,) in rows))
+
+
+def load_summaries(db: Database, key: Key, hours: range) -> Summaries:
+    since, until = hours.start * HOUR, hours.stop * HOUR
+    rows = db.execute(
+        f"SELECT hours, iif(hours IS NULL, readings, NULL) {_TOUCHING} ORDER BY last", (key.id, since, until)
+    )
+    parts = [
+        summarise(key.quantity, between(decode(block), since, until)).tobytes() if kept is None else kept
+        for kept, block in rows
+    ]
+    summaries = np.frombuffer(b"".join(parts), SUMMARY)
+    return summaries[slice(*np.searchsorted(summaries["hour"], (hours.start, hours.stop)))]
+
+
+def combine(quantity: Quantity, old: Series, new: Series) -> Series:
+    """Stored readings with new ones among them, and those within reach of the new ones judged again."""
+    if not len(new):
+        return old
+    series = in_order(join(old, new))
+    _judge_around(quantity, series, int(new["time"].min()), int(new["time"].max()) + 1)
+    return series
+
+
+def merge(db: Database, key: Key, new: Series) -> int:
+    """Add sorted readings, inside a transaction. Returns how many were not there before."""
+    added = 0
+    # A few late readings must not drag in all the years between them.
+    for cluster in np.split(new, np.flatnonzero(np.diff(new["time"]) > 30 * DAY) + 1) if len(new) else ():
+        span = int(cluster["time"][0]) - 2 * REACH, int(cluster["time"][-1]) + 2 * REACH + 1
+        old = load(db, key, *span)
+        series = combine(key.quantity, old, cluster)
+        if len(series) > len(old):
+            _replace(db, key, *span, series)
+            added += len(series) - len(old)
+    return added
+
+
+def cut(db: Database, key: Key, since: int, until: int) -> Series:
+    """Take a span's readings out, inside a transaction, and return them."""
+    span = since - 2 * REACH, until + 2 * REACH
+    old = load(db, key, *span)
+    inside = (old["time"] >= since) & (old["time"] < until)
+    if inside.any():
+        series = old[~inside]
+        _judge_around(key.quantity, series, since, until)
+        _replace(db, key, *span, series)
+    return old[inside]
+
+
+def extent(db: Database, key: Key) -> tuple[int, int] | None:
+    """The times of the first and last packed readings."""
+    first, last = db.execute("SELECT min(first), max(last) FROM blocks WHERE series = ?", (key.id,)).get
+    return None if first is None else (first, last)
+
+
+def _judge_around(quantity: Quantity, series: Series, since: int, until: int) -> None:
+    context = between(series, since - 2 * REACH, until + 2 * REACH)
+    start, stop = np.searchsorted(context["time"], (since - REACH, until + REACH))
+    context["doubt"][start:stop] = judge(quantity, context)[start:stop]
+
+
+def _replace(db: Database, key: Key, since: int, until: int, series: Series) -> None:
+    db.execute(f"DELETE {_TOUCHING}", (key.id, since, until))
+    hours = series["time"] // HOUR
+    for block in np.split(series, np.searchsorted(hours, hours[BLOCK_READINGS::BLOCK_READINGS])):
+        if len(block):
+            first, last = int(block["time"][0]), int(block["time"][-1])
+            dense = len(block) >= DENSE * (last // HOUR - first // HOUR + 1)
+            summaries = summarise(key.quantity, block).tobytes() if dense else None
+            db.execute(
+                "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)",
+                (key.id, first, last, len(block), summaries, encode(block)),
+            )

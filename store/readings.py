@@ -1,0 +1,64 @@
+"""Adding, reading and removing a sensor's readings in bulk."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farm.quality import check_range
+from farm.quantities import Quantity
+from farm.readings import Doubt, Series, in_order, join
+from store import blocks, log
+from store.database import Database
+from store.log import newest_batch
+from store.series import Key, find_series, list_series, note_uncopied, open_series
+from store.snapshot import snapshot
+
+__all__ = ["add_series", "newest_batch", "read", "remove", "restamp"]
+
+READINGS_PER_TRANSACTION = 250_000  # few enough that the daemon hardly waits
+
+
+def add_series(db: Database, sensor: str, quantity: Quantity, series: Series) -> int:
+    """Store readings in any order. Returns how many were new: at each instant the first to arrive stays."""
+    series, added = in_order(series), 0
+    for start in range(0, len(series), READINGS_PER_TRANSACTION):
+        part = join(series[start : start + READINGS_PER_TRANSACTION])
+        check_range(quantity, part)
+        with db:
+            key = open_series(db, sensor, quantity)
+            blocks.merge(db, key, log.of_series(log.read_entries(db), key.id))  # those came first
+            added += _add(db, key, part)
+    return added
+
+
+def read(db: Database, sensor: str, quantity: Quantity, since: int, until: int) -> Series:
+    """The readings from `since` up to `until`, in time order, each with its doubt."""
+    with snapshot(db) as store:
+        key = find_series(db, sensor, quantity)
+        return store.readings(key, since, until) if key else join()
+
+
+def remove(db: Database, sensor: str, since: int, until: int) -> int:
+    """Delete all of a sensor's readings from `since` up to `until`. Returns how many there were."""
+    log.pack(db)
+    with db:
+        return sum(len(blocks.cut(db, key, since, until)) for key in list_series(db, sensor))
+
+
+def restamp(db: Database, stamps: NDArray[np.int64], step: int) -> None:
+    """Move the readings that a wrong clock gave these stamps, now that it has stepped to the right time."""
+    log.pack(db)
+    for key in list_series(db):
+        with db:
+            series = blocks.cut(db, key, int(stamps.min()), int(stamps.max()) + 1)
+            wrong = np.isin(series["time"], stamps)
+            series["time"][wrong] += step
+            series["doubt"][wrong & (series["doubt"] == Doubt.GATEWAY_CLOCK)] = Doubt.NONE
+            _add(db, key, in_order(series))
+
+
+def _add(db: Database, key: Key, series: Series) -> int:
+    added = blocks.merge(db, key, series)
+    if added:
+        note_uncopied(db, key.id, int(series["time"][0]), int(series["time"][-1]))
+        log.append(db)  # so that the daemon sees that something came
+    return added

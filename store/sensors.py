@@ -1,0 +1,99 @@
+"""What is known of each sensor: when it was last heard, its battery, and what was refused."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import groupby
+from typing import NamedTuple
+
+from farm.clock import from_micros, to_micros
+from farm.hourly import STEADY_HOURS
+from farm.quantities import Quantity
+from farm.readings import SensorState
+from store import log
+from store.database import Database
+from store.series import list_series
+
+SHORTEST_SILENCE, LONGEST_SILENCE = timedelta(hours=2), timedelta(hours=STEADY_HOURS + 2)
+MISSED_REPORTS = 3
+REFUSALS_KEPT = 1000
+
+
+@dataclass(frozen=True)
+class Sensor:
+    name: str
+    quantities: tuple[Quantity, ...]
+    last_heard: datetime  # the time of its newest reading
+    battery_low: bool
+    patience: timedelta  # how long it may stay quiet, given how often it reports
+
+    def silent(self, now: datetime) -> bool:
+        return now - self.last_heard > self.patience
+
+
+class Refused(NamedTuple):
+    source: str  # a sensor, or the topic of a message that names none
+    times: int
+    time: datetime
+    reason: str
+
+
+def list_sensors(db: Database) -> list[Sensor]:
+    # The log comes first: what is packed meanwhile then shows in the blocks.
+    logged = {id: series["time"] for id, series in log.by_series(log.read_entries(db))}
+    states = {name: (bool(low), steady) for name, low, steady in db.execute("SELECT * FROM sensors")}
+    sensors = []
+    for name, keys in groupby(list_series(db), lambda key: key.sensor):
+        quantities, stretches = [], []  # a stretch is a last time, a first time and a number of readings
+        for key in keys:
+            found = db.execute(
+                "SELECT last, first, count FROM blocks WHERE series = ? ORDER BY last DESC LIMIT 1", (key.id,)
+            ).fetchall()
+            if (times := logged.get(key.id)) is not None:
+                found.append((int(times[-1]), int(times[0]), len(times)))
+            quantities += [key.quantity] if found else []
+            stretches += found
+        if stretches:
+            battery_low, steady = states.get(name, (False, False))
+            patience = LONGEST_SILENCE if steady else _patience(stretches)
+            sensors.append(
+                Sensor(name, tuple(quantities), from_micros(max(stretches)[0]), battery_low, patience)
+            )
+    return sensors
+
+
+def _patience(stretches: list[tuple[int, int, int]]) -> timedelta:
+    last, first, count = max(stretches, key=lambda stretch: stretch[2])
+    usual = timedelta(microseconds=(last - first) / max(count - 1, 1))
+    return min(max(MISSED_REPORTS * usual, SHORTEST_SILENCE), LONGEST_SILENCE)
+
+
+def is_steady(db: Database, sensor: str) -> bool:
+    return bool(db.execute("SELECT steady FROM sensors WHERE name = ?", (sensor,)).get)
+
+
+def save_states(db: Database, states: Iterable[SensorState]) -> None:
+    """SQLite writes nothing for a row that is unchanged, so repeats do not wear the card."""
+    db.executemany(
+        """INSERT INTO sensors VALUES (?1, coalesce(?2, 0), coalesce(?3, 0))
+           ON CONFLICT DO UPDATE SET battery_low = coalesce(?2, battery_low), steady = coalesce(?3, steady)
+           WHERE battery_low != ?2 OR steady != ?3""",
+        states,
+    )
+
+
+def count_refusals(db: Database, refusals: Iterable[Refused]) -> None:
+    db.executemany(
+        """INSERT INTO refusals VALUES (?1, ?2, ?3, ?4)
+           ON CONFLICT DO UPDATE SET count = count + ?2, time = ?3, reason = ?4""",
+        ((each.source, each.times, to_micros(each.time), each.reason) for each in refusals),
+    )
+    db.execute(
+        "DELETE FROM refusals WHERE source IN (SELECT source FROM refusals ORDER BY time DESC LIMIT -1 OFFSET ?)",
+        (REFUSALS_KEPT,),
+    )
+
+
+def list_refusals(db: Database) -> list[Refused]:
+    rows = db.execute("SELECT source, count, time, reason FROM refusals ORDER BY source")
+    return [Refused(source, count, from_micros(time), reason) for source, count, time, reason in rows]

@@ -1,0 +1,42 @@
+"""A series is one sensor's readings of one quantity. The log and the blocks know it by its id."""
+
+from typing import NamedTuple
+
+from farm.quantities import Quantity
+from store.database import Database
+
+
+class Key(NamedTuple):
+    id: int
+    sensor: str
+    quantity: Quantity
+
+
+def list_series(db: Database, sensor: str | None = None) -> list[Key]:
+    """One sensor's series, or everyone's, by name."""
+    where, values = ("WHERE sensor = ?", (sensor,)) if sensor is not None else ("", ())
+    rows = db.execute(f"SELECT id, sensor, quantity FROM series {where} ORDER BY sensor, quantity", values)
+    return [Key(id, name, Quantity(quantity)) for id, name, quantity in rows]
+
+
+def find_series(db: Database, sensor: str, quantity: Quantity) -> Key | None:
+    return next((key for key in list_series(db, sensor) if key.quantity is quantity), None)
+
+
+def open_series(db: Database, sensor: str, quantity: Quantity) -> Key:
+    """Find the series, or begin it. Call this inside a transaction."""
+    if key := find_series(db, sensor, quantity):
+        return key
+    db.execute("INSERT INTO series (sensor, quantity) VALUES (?, ?)", (sensor, quantity.value))
+    return Key(db.last_insert_rowid(), sensor, quantity)
+
+
+def note_uncopied(db: Database, id: int, first: int, last: int) -> None:
+    """Widen the span that the InfluxDB copy has yet to send."""
+    db.execute(
+        """UPDATE series SET changes = changes + 1,
+               uncopied_first = min(coalesce(uncopied_first, ?2), ?2),
+               uncopied_last = max(coalesce(uncopied_last, ?3), ?3)
+           WHERE id = ?1""",
+        (id, first, last),
+    )
