@@ -36,6 +36,7 @@ class DayRisk:
     probability: float | None  # that the day ends at the risk's `warns_at` or above; None without a forecast
     favourable_hours: float | None  # measured hours that suit the disease, by which spells are compared
     rank: float | None  # 0-1: where those hours stand among the 45 days before
+    interpolated: bool = False  # whether a short gap in its weather was bridged
 
 
 @dataclass(frozen=True)
