@@ -1,0 +1,131 @@
+"""The training loop that every torch model shares. It uses CUDA where present, and runs under torchrun."""
+
+import atexit
+import logging
+import math
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, distributed, nn
+
+log = logging.getLogger(__name__)
+
+Draw = Callable[[np.random.Generator], Sequence[Tensor]]  # makes one batch, with no other randomness
+Loss = Callable[..., Tensor]  # of the network, then the batch's tensors
+
+WARM_UP = 0.05  # of the steps
+REPORTS = 10  # progress lines, and checkpoints, in a run
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: int  # batches in all; under torchrun the processes share them
+    learning_rate: float = 1e-3
+    weight_decay: float = 0.05
+    seed: int = 0
+
+
+def is_leader() -> bool:
+    """Under torchrun every process trains, and only this one should write or print."""
+    return os.environ.get("RANK", "0") == "0"
+
+
+def best_device() -> torch.device:
+    if torch.cuda.is_available():
+        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
+    return torch.device("cpu")
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """bfloat16 where the hardware has it. Emulated, it would be slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+
+
+def fit(network: nn.Module, draw: Draw, loss: Loss, plan: Plan, checkpoint: Path | None = None) -> None:
+    """Train the unfrozen weights in place, and leave the network on the CPU, in evaluation mode.
+
+    An interrupted run resumes from `checkpoint`. Its name should change whenever the data or plan does,
+    and the caller removes it once the model is saved.
+    """
+    device = best_device()
+    rank, processes = _join_group(device)
+    network.to(device).train()
+    shared = nn.parallel.DistributedDataParallel(network) if processes > 1 else network
+    optimizer = _optimizer(network, plan)
+    steps = math.ceil(plan.steps / processes)
+    losses = []
+    for step in range(_resume(network, optimizer, checkpoint), steps):
+        # Seeding each step makes a resumed run the same as an unbroken one.
+        random = np.random.default_rng([plan.seed, rank, step])
+        torch.default_generator.manual_seed(int(random.integers(2**63)))
+        for group in optimizer.param_groups:
+            group["lr"] = plan.learning_rate * _pace((step + 0.5) / steps)
+        with mixed_precision(device):
+            error = loss(shared, *(tensor.to(device) for tensor in draw(random)))
+        optimizer.zero_grad()
+        torch.autograd.backward(error)
+        nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
+        optimizer.step()
+        losses.append(error.detach())
+        if (step + 1) % math.ceil(steps / REPORTS) == 0 or step + 1 == steps:
+            if is_leader():
+                log.info("step %d of %d: loss %.4f", step + 1, steps, torch.stack(losses).mean())
+                _save(network, optimizer, step + 1, checkpoint)
+            losses.clear()
+    network.cpu().eval()
+
+
+def _pace(progress: float) -> float:
+    return min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+
+
+def _optimizer(network: nn.Module, plan: Plan) -> torch.optim.Optimizer:
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    groups = [
+        {"params": [weight for weight in weights if weight.ndim > 1], "weight_decay": plan.weight_decay},
+        {"params": [weight for weight in weights if weight.ndim <= 1], "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+
+
+def _join_group(device: torch.device) -> tuple[int, int]:
+    """This process's rank, and how many there are."""
+    if "WORLD_SIZE" not in os.environ:
+        return 0, 1
+    if not distributed.is_initialized():
+        if device.type == "cuda":
+            torch.cuda.set_device(device)
+        distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
+        atexit.register(distributed.destroy_process_group)
+    return distributed.get_rank(), distributed.get_world_size()
+
+
+def _save(network: nn.Module, optimizer: torch.optim.Optimizer, step: int, path: Path | None) -> None:
+    if path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial")
+        torch.save(
+            {"network": network.state_dict(), "optimizer": optimizer.state_dict(), "step": step}, partial
+        )
+        partial.replace(path)
+
+
+def _resume(network: nn.Module, optimizer: torch.optim.Optimizer, path: Path | None) -> int:
+    """Load the leader's checkpoint, which other machines lack, and return the number of steps done."""
+    found = [torch.load(path, "cpu", weights_only=True) if is_leader() and path and path.exists() else None]
+    if distributed.is_initialized():
+        distributed.broadcast_object_list(found)
+    if not (saved := found[0]):
+        return 0
+    network.load_state_dict(saved["network"])
+    optimizer.load_state_dict(saved["optimizer"])
+    log.info("resuming after step %d", saved["step"])
+    return int(saved["step"])
