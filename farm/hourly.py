@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farm.clock import HOUR
-from farm.quality import check_range
+from farm.quality import check_range, sound_readings
 from farm.quantities import Quantity
 from farm.readings import Series, in_order
 from farm.weather import Floats, Weather
@@ -32,8 +32,7 @@ RESTART_MM = 10  # a counter that falls to less has restarted from zero
 
 def summarise(quantity: Quantity, series: Series) -> Summaries:
     """The hours of readings in time order, leaving the doubtful ones out."""
-    sound = series["doubt"] == 0
-    times, values = series["time"][sound], series["value"][sound]
+    times, values = sound_readings(series, series["doubt"])
     if not len(times):
         return np.empty(0, SUMMARY)
     hours = times // HOUR

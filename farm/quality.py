@@ -33,21 +33,26 @@ NOISE_FACTOR = 6  # a spike also stands this far above the sensor's own unrest
 
 
 def check_range(quantity: Quantity, series: Series) -> None:
-    scale, values = SCALES[quantity], series["value"]
-    impossible = ~((values >= scale.lowest) & (values <= scale.highest))
-    series["doubt"][impossible & (series["doubt"] == Doubt.NONE)] = Doubt.OUT_OF_RANGE
+    scale, values, doubts = SCALES[quantity], series["value"], series["doubt"]
+    impossible = np.flatnonzero(~((values >= scale.lowest) & (values <= scale.highest)))
+    doubts[impossible[doubts[impossible] == 0]] = Doubt.OUT_OF_RANGE
+
+
+def sound_readings(series: Series, doubts: NDArray[np.uint8]) -> tuple[NDArray[np.int64], Floats]:
+    """The times and values of the readings that have no doubt."""
+    times, values = series["time"].copy(), series["value"].copy()
+    return (times[doubts == 0], values[doubts == 0]) if doubts.any() else (times, values)
 
 
 def judge(quantity: Quantity, series: Series) -> NDArray[np.uint8]:
     """The doubts of readings in time order, with spikes and counter glitches worked out afresh."""
     doubts = series["doubt"].copy()
     doubts[(doubts == Doubt.SPIKE.value) | (doubts == Doubt.COUNTER_GLITCH.value)] = Doubt.NONE
-    sound = np.flatnonzero(doubts == 0)
-    times, values = series["time"][sound], series["value"][sound]
+    times, values = sound_readings(series, doubts)
     if quantity is Quantity.RAIN_TOTAL:
-        doubts[sound[_glitches(times, values)]] = Doubt.COUNTER_GLITCH
-    elif quantity in LEAPS:
-        doubts[sound[_spikes(times, values, LEAPS[quantity])]] = Doubt.SPIKE
+        doubts[np.flatnonzero(doubts == 0)[_glitches(times, values)]] = Doubt.COUNTER_GLITCH
+    elif quantity in LEAPS and len(spikes := _spikes(times, values, LEAPS[quantity])):
+        doubts[np.flatnonzero(doubts == 0)[spikes]] = Doubt.SPIKE
     return doubts
 
 

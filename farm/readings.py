@@ -1,5 +1,6 @@
 """Readings, one at a time as they arrive and in arrays once stored."""
 
+from bisect import bisect_left
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -52,7 +53,9 @@ def make_series(times: NDArray[np.int64], values: NDArray[np.float64]) -> Series
 
 def join(*parts: Series) -> Series:
     """Like `np.concatenate`, which is slow on rows with named columns."""
-    return np.frombuffer(bytearray().join(part.tobytes() for part in parts), ROW)
+    return np.frombuffer(
+        bytearray().join(np.ascontiguousarray(part).view(np.uint8).data for part in parts), ROW
+    )
 
 
 def in_order(series: Series) -> Series:
@@ -65,5 +68,5 @@ def in_order(series: Series) -> Series:
 
 def between(series: Series, since: int, until: int) -> Series:
     """The part of a sorted series from `since` up to, but without, `until`."""
-    start, stop = np.searchsorted(series["time"], (since, until))
-    return series[start:stop]
+    times = series["time"]  # `np.searchsorted` would first copy them all
+    return series[bisect_left(times, since) : bisect_left(times, until)]

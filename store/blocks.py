@@ -1,6 +1,7 @@
 """Readings at rest: each series in time order, in compressed blocks of whole hours."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farm.clock import DAY, HOUR
 from farm.hourly import SUMMARY, Summaries, summarise
@@ -18,7 +19,8 @@ _TOUCHING = "FROM blocks WHERE series = ? AND last >= ? AND first < ?"
 
 def load(db: Database, key: Key, since: int, until: int) -> Series:
     """All of each block that touches this span."""
-    rows = db.execute(f"SELECT readings {_TOUCHING} ORDER BY last", (key.id, since, until))
+    # SQLite would be handed a numpy integer as a blob.
+    rows = db.execute(f"SELECT readings {_TOUCHING} ORDER BY last", (key.id, int(since), int(until)))
     return join(*(decode(block) for (block,) in rows))
 
 
@@ -40,7 +42,7 @@ def combine(quantity: Quantity, old: Series, new: Series) -> Series:
     if not len(new):
         return old
     series = in_order(join(old, new))
-    _judge_around(quantity, series, int(new["time"].min()), int(new["time"].max()) + 1)
+    _judge_around(quantity, series, int(new["time"][0]), int(new["time"][-1]) + 1)
     return series
 
 
@@ -58,16 +60,17 @@ def merge(db: Database, key: Key, new: Series) -> int:
     return added
 
 
-def cut(db: Database, key: Key, since: int, until: int) -> Series:
-    """Take a span's readings out, inside a transaction, and return them."""
+def cut(db: Database, key: Key, times: NDArray[np.int64]) -> Series:
+    """Take the readings at these instants out, inside a transaction, and return them."""
+    since, until = int(times.min()), int(times.max()) + 1
     span = since - 2 * REACH, until + 2 * REACH
     old = load(db, key, *span)
-    inside = (old["time"] >= since) & (old["time"] < until)
-    if inside.any():
-        series = old[~inside]
+    taken = np.isin(old["time"], times)
+    if taken.any():
+        series = old[~taken]
         _judge_around(key.quantity, series, since, until)
         _replace(db, key, *span, series)
-    return old[inside]
+    return old[taken]
 
 
 def extent(db: Database, key: Key) -> tuple[int, int] | None:

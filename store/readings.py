@@ -37,11 +37,14 @@ def read(db: Database, sensor: str, quantity: Quantity, since: int, until: int) 
         return store.readings(key, since, until) if key else join()
 
 
-def remove(db: Database, sensor: str, since: int, until: int) -> int:
-    """Delete all of a sensor's readings from `since` up to `until`. Returns how many there were."""
-    log.pack(db)
+def remove(db: Database, sensor: str, quantity: Quantity, times: NDArray[np.int64]) -> int:
+    """Delete the readings at these instants. Returns how many there were."""
+    if not len(times) or not (key := find_series(db, sensor, quantity)):
+        return 0
+    if len(log.read_entries(db)):
+        log.pack(db)
     with db:
-        return sum(len(blocks.cut(db, key, since, until)) for key in list_series(db, sensor))
+        return len(blocks.cut(db, key, times))
 
 
 def restamp(db: Database, stamps: NDArray[np.int64], step: int) -> None:
@@ -49,11 +52,10 @@ def restamp(db: Database, stamps: NDArray[np.int64], step: int) -> None:
     log.pack(db)
     for key in list_series(db):
         with db:
-            series = blocks.cut(db, key, int(stamps.min()), int(stamps.max()) + 1)
-            wrong = np.isin(series["time"], stamps)
-            series["time"][wrong] += step
-            series["doubt"][wrong & (series["doubt"] == Doubt.GATEWAY_CLOCK)] = Doubt.NONE
-            _add(db, key, in_order(series))
+            series = blocks.cut(db, key, stamps)
+            series["time"] += step
+            series["doubt"][series["doubt"] == Doubt.GATEWAY_CLOCK] = Doubt.NONE
+            _add(db, key, series)
 
 
 def _add(db: Database, key: Key, series: Series) -> int:

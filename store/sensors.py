@@ -89,7 +89,7 @@ def count_refusals(db: Database, refusals: Iterable[Refused]) -> None:
         ((each.source, each.times, to_micros(each.time), each.reason) for each in refusals),
     )
     db.execute(
-        "DELETE FROM refusals WHERE source IN (SELECT source FROM refusals ORDER BY time DESC LIMIT -1 OFFSET ?)",
+        "DELETE FROM refusals WHERE source NOT IN (SELECT source FROM refusals ORDER BY time DESC LIMIT ?)",
         (REFUSALS_KEPT,),
     )
 
