@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from datetime import timedelta
 from difflib import get_close_matches
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,10 +14,13 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Field,
     SecretStr,
     ValidationInfo,
     model_validator,
 )
+
+LOOPBACK = "127.0.0.1"
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _DURATION = re.compile(
@@ -45,6 +49,13 @@ def parse_duration(text: Any) -> timedelta:
     return timedelta(seconds=float(match[1]) * _SECONDS[match[2][0]])
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
     return folder / path.expanduser()
@@ -53,6 +64,7 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 Word = BeforeValidator(plain_word)  # as in Annotated[Literal["tls", "none"], Word]
 Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
+Port = Annotated[int, Field(ge=1, le=65535)]
 
 
 class Section(BaseModel):

@@ -13,8 +13,10 @@ from farm.settings import ConfigPath, Section, suggest
 from farm.site import Farm
 from forecaster.diseases.settings import DiseaseSettings, RatedField, check_diseases
 from forecaster.weather.settings import ForecastSettings
+from gateway.settings import WebSettings
 from image_ingest.settings import PhotoSettings
 from sensors.payloads.settings import SensorSettings
+from sensors.settings import MqttSettings
 
 DEFAULT_PATH = Path("config.toml")
 
@@ -22,6 +24,8 @@ DEFAULT_PATH = Path("config.toml")
 class Config(Section):
     state_dir: ConfigPath = Path("state")
     farm: Farm
+    mqtt: MqttSettings = Field(default_factory=MqttSettings)
+    web: WebSettings = Field(default_factory=WebSettings)
     sensors: dict[str, SensorSettings] = Field({})
     forecast: ForecastSettings = Field(default_factory=ForecastSettings)
     photos: PhotoSettings = Field(default_factory=PhotoSettings)

@@ -73,10 +73,11 @@ def cut(db: Database, key: Key, times: NDArray[np.int64]) -> Series:
     return old[taken]
 
 
-def extent(db: Database, key: Key) -> tuple[int, int] | None:
-    """The times of the first and last packed readings."""
-    first, last = db.execute("SELECT min(first), max(last) FROM blocks WHERE series = ?", (key.id,)).get
-    return None if first is None else (first, last)
+def time_after(db: Database, key: Key, since: int, count: int) -> int | None:
+    """The time just after this many blocks from `since`, or None if there are fewer."""
+    query = "SELECT last + 1 FROM blocks WHERE series = ? AND last >= ? ORDER BY last LIMIT 1 OFFSET ?"
+    time: int | None = db.execute(query, (key.id, since, count - 1)).get
+    return time
 
 
 def _judge_around(quantity: Quantity, series: Series, since: int, until: int) -> None:

@@ -34,6 +34,12 @@ def read_entries(db: Database, after: int = 0, upto: int = 2**62) -> Entries:
     return np.frombuffer(b"".join([entries for (entries,) in rows]), ENTRY)
 
 
+def any_late(db: Database, after: int, time: int) -> bool:
+    """Whether anything that came after this batch was imported, or is older than this time."""
+    imported = db.execute("SELECT 1 FROM log WHERE id > ? AND length(readings) = 0 LIMIT 1", (after,)).get
+    return bool(imported or (read_entries(db, after)["row"]["time"] < time).any())
+
+
 def recent_fingerprints(db: Database, upto: int = 2**62) -> Sequence[int]:
     rows = db.execute("SELECT fingerprints FROM log WHERE id <= ?", (upto,))
     return array("q", b"".join([each for (each,) in rows]))[-FINGERPRINTS_KEPT:]

@@ -1,18 +1,21 @@
 """Reading the blocks and the log as one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farm.clock import HOUR
 from farm.faults import hours_back, lasting_doubts
 from farm.hourly import SUMMARY, Summaries, summarise
 from farm.quality import REACH
-from farm.readings import Series, between
+from farm.readings import Series, between, join
 from store import blocks, log
 from store.database import Database
 from store.series import Key
+
+BLOCKS_PER_STEP = 25
 
 
 class Snapshot:
@@ -45,11 +48,17 @@ class Snapshot:
         fresh = summarise(key.quantity, self._judged(key, logged, edge * HOUR, until))
         return np.frombuffer(settled.tobytes() + fresh.tobytes(), SUMMARY)
 
-    def extent(self, key: Key) -> tuple[int, int] | None:
-        """The times of the first and last readings."""
-        logged = log.of_series(self._entries, key.id)["time"]
-        times = [*(blocks.extent(self._db, key) or ()), *logged[:1].tolist(), *logged[-1:].tolist()]
-        return (min(times), max(times)) if times else None
+    def walk(self, keys: Sequence[Key], since: int, until: int) -> Iterator[tuple[Series, NDArray[np.intp]]]:
+        """Sound readings by time and then by key, a bounded number at a time, each with its key's index."""
+        while since < until:
+            ends = (blocks.time_after(self._db, key, since, BLOCKS_PER_STEP) for key in keys)
+            stop = min(until, *(end or until for end in ends))
+            parts = [self.readings(key, since, stop) for key in keys]
+            series, which = join(*parts), np.repeat(np.arange(len(keys)), [len(part) for part in parts])
+            order = np.argsort(series["time"], kind="stable")
+            order = order[series["doubt"][order] == 0]
+            yield series.take(order), which[order]
+            since = stop
 
     def _judged(self, key: Key, logged: Series, since: int, until: int) -> Series:
         span = since - REACH, until + REACH

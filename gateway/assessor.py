@@ -1,0 +1,43 @@
+"""When fields are assessed: on schedule, after a photo, and once a backfill pauses."""
+
+from datetime import datetime, timedelta
+
+from farm.clock import to_micros
+from gateway.assessment import assess
+from gateway.config import Config
+from gateway.jobs import Job
+from store import log
+from store.database import Database
+from store.photos import newest_finding
+
+LATE = timedelta(hours=2)  # a reading older than this on arrival is part of a backfill
+PAUSE = timedelta(seconds=2)
+LONGEST_WAIT = timedelta(minutes=2)  # a sensor whose clock runs late would never pause
+
+
+class Assessor:
+    def __init__(self, config: Config) -> None:
+        self.job = Job("assessment", timedelta(seconds=0.5), self._run)
+        self.hurry = False  # assess at the next run, whatever else holds
+        self._config = config
+        self._batch: int | None = None
+        self._finding = 0
+        self._assessed: datetime | None = None
+        self._backfill: tuple[datetime, datetime] | None = None  # when it began, and was last seen
+
+    def _run(self, db: Database, now: datetime) -> None:
+        batch, finding = log.newest_batch(db), newest_finding(db)
+        if self._batch is not None and log.any_late(db, self._batch, to_micros(now - LATE)):
+            self._backfill = self._backfill[0] if self._backfill else now, now
+        self._batch = batch
+        if self.hurry or self._due(now, finding):
+            self.hurry, self._assessed, self._finding, self._backfill = False, now, finding, None
+            assess(db, self._config, now)
+
+    def _due(self, now: datetime, finding: int) -> bool:
+        # Half of a backfill could look like today's risk. `abs`, since a clock can step back.
+        if self._backfill:
+            began, seen = self._backfill
+            return abs(now - seen) >= PAUSE or abs(now - began) >= LONGEST_WAIT
+        every = self._config.forecast.every
+        return self._assessed is None or abs(now - self._assessed) >= every or finding != self._finding

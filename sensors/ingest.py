@@ -1,0 +1,190 @@
+"""From a message to a commit. Nothing is acknowledged until the batch that holds it is on disk."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import apsw
+
+from farm.clock import Clock, from_micros, to_micros
+from farm.errors import Failure
+from farm.readings import Doubt, Reading, SensorState
+from sensors.payloads.decoder import Decoder
+from sensors.refusals import Refusals
+from sensors.repeats import Repeats
+from sensors.stamps import EARLIEST, Stamps
+from store import log, photos
+from store.database import Database
+from store.sensors import save_states
+from store.writer import MOST_SENSORS, LogWriter, check_room
+
+logger = logging.getLogger(__name__)
+
+PHOTO_TOPICS = "farm/+/photo"
+
+# A fixed wait before each commit would throttle a burst, and none would wear the card out in a trickle.
+TRICKLE_WAIT_S = 1.0
+BURST_GAP_S = 0.05
+BURST_MESSAGES = 10
+
+PACK_EVERY_S = 3600
+PACK_WHEN_IDLE, PACK_ANYWAY = 50_000, 1_000_000  # readings in the log
+
+
+@dataclass
+class Batch:
+    count: int = 0  # of messages, whatever they held
+    messages: list[tuple[list[Reading], int]] = field(default_factory=list)  # each with its arrival
+    fingerprints: list[int] = field(default_factory=list)
+    states: list[SensorState] = field(default_factory=list)
+    photos: list[tuple[str, datetime, bytes]] = field(default_factory=list)
+    stored: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Ingest:
+    """Lives on an event loop of its own, which a commit blocks: that is what holds publishers back."""
+
+    def __init__(
+        self,
+        db: Database,
+        decoder: Decoder,
+        is_configured: Callable[[str], bool],
+        clock: Clock,
+        stopping: threading.Event,
+    ) -> None:
+        self.topics = [*decoder.topics, PHOTO_TOPICS]  # grows as devices announce theirs
+        self.after_commit: list[Callable[[], None]] = []
+        self.trouble: str | None = None  # why nothing can be stored
+        self._db, self._decode, self._clock, self._stopping = db, decoder.decode, clock, stopping
+        self._is_configured = is_configured
+        self._loop = asyncio.get_running_loop()
+        self._writer = LogWriter(db, is_configured)
+        self._repeats = Repeats(log.recent_fingerprints(db))
+        self._refusals = Refusals()
+        self._stamps = Stamps(to_micros(clock()))
+        self._batch = Batch()
+        self._now: int | None = None  # one look at the clock serves a whole turn of the loop
+        self._timer: asyncio.TimerHandle | None = None
+        self._committed = -BURST_GAP_S
+        self._logged, self._packed = len(log.read_entries(db)), self._loop.time()
+        self._packing: Iterator[None] | None = None
+
+    def receive(
+        self, topic: str, payload: bytes, packet_id: int = 0, duplicate: bool = False, retained: bool = False
+    ) -> Batch:
+        """Take a message into the open batch. `packet_id` is 0 at QoS 0."""
+        batch, now = self._batch, self._now
+        if now is None:
+            now = self._now = self._look_at_clock()
+            self._loop.call_soon(self._end_turn)
+        batch.count += 1
+
+        if topic.endswith("/photo") and topic.startswith("farm/") and topic.count("/") == 2:
+            if payload and not retained and self._admit(topic, payload, packet_id, duplicate, now):
+                batch.photos.append((topic.split("/")[1], from_micros(now), bytes(payload)))
+            return batch
+
+        decoded = self._decode(topic, payload, now)
+        readings, arrival = decoded.readings, 0
+        for reading in readings:
+            if reading.time is None:
+                # A retained message may be years old, and does not say so.
+                if retained or not self._admit(topic, payload, packet_id, duplicate, now):
+                    readings = [each for each in readings if each.time is not None]
+                elif (arrival := self._stamps.give(now)) < EARLIEST:
+                    readings = [each._replace(doubt=each.doubt or Doubt.GATEWAY_CLOCK) for each in readings]
+                break
+        if readings:
+            batch.messages.append((readings, arrival))
+        batch.states += decoded.states
+        self.topics += decoded.subscribe
+        for sensor, reason in decoded.refusals:
+            self._refusals.add(sensor or topic, reason, now)
+        return batch
+
+    async def keep_house(self) -> None:
+        """Runs until cancelled, and then stores what is left."""
+        try:
+            while True:
+                now, idle = self._look_at_clock(), self._loop.time() - self._committed > 10 * BURST_GAP_S
+                if not self._batch.count:
+                    self._persist(self._stamps.mend, self._db)
+                self._persist(self._refusals.save, self._db, now)
+                overdue = self._loop.time() - self._packed > PACK_EVERY_S
+                if self._logged >= (1 if overdue else PACK_WHEN_IDLE if idle else PACK_ANYWAY):
+                    self._logged, self._packed = 0, self._loop.time()
+                    while self._persist(self._pack_some) and self._packing:
+                        await asyncio.sleep(0.001)  # messages come in between
+                await asyncio.sleep(0.5)
+        finally:
+            self._commit()
+            self._persist(self._refusals.save, self._db)
+
+    def _look_at_clock(self) -> int:
+        now = to_micros(self._clock())
+        self._stamps.watch(now)
+        return now
+
+    def _admit(self, topic: str, payload: bytes, packet_id: int, duplicate: bool, now: int) -> bool:
+        fingerprint = self._repeats.admit(topic, payload, packet_id, duplicate, now)
+        if fingerprint is not None and packet_id:
+            self._batch.fingerprints.append(fingerprint)
+        return fingerprint is not None
+
+    def _end_turn(self) -> None:
+        self._now = None
+        if self._batch.count >= BURST_MESSAGES or self._loop.time() - self._committed < BURST_GAP_S:
+            self._commit()
+        elif not self._timer:
+            self._timer = self._loop.call_later(TRICKLE_WAIT_S, self._commit)
+
+    def _commit(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer, batch = None, self._batch
+        if (batch.messages or batch.states or batch.photos) and not self._persist(self._write, batch):
+            return
+        self._batch, self._committed = Batch(), self._loop.time()
+        batch.stored.set()
+        for acknowledge in self.after_commit:
+            acknowledge()
+
+    def _write(self, batch: Batch) -> None:
+        check_room(self._db)
+        with self._db:
+            self._logged += self._writer.write(batch.messages, batch.fingerprints)
+            if batch.states:
+                save_states(self._db, (each for each in batch.states if each.sensor in self._writer.sensors))
+            for camera, time, image in batch.photos:
+                photos.enqueue(self._db, camera, time, image)
+        while self._writer.turned_away:
+            reason = (
+                f"{self._writer.turned_away.pop()} is past the limit of {MOST_SENSORS}; put it in a field"
+            )
+            self._refusals.add("new sensors", reason, to_micros(self._clock()))
+
+    def _pack_some(self) -> None:
+        steps, self._packing = self._packing or log.packing(self._db), None  # after a failure, begin again
+        if next(steps, "done") is None:
+            self._packing = steps
+
+    def _persist(self, write: Callable[..., None], *arguments: object) -> bool:
+        """Try until it is stored, hearing nothing meanwhile. False if the daemon was stopped first."""
+        while True:
+            try:
+                write(*arguments)
+            except (apsw.Error, Failure, OSError) as error:
+                if not self.trouble:
+                    logger.error("cannot store readings, so none are acknowledged: %s", error)
+                self.trouble = f"cannot store readings: {error}"
+                if self._stopping.wait(1):
+                    return False
+                self._writer = LogWriter(self._db, self._is_configured)
+            else:
+                if self.trouble:
+                    logger.info("storing readings again")
+                self.trouble = None
+                return True
