@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from farm.quantities import Quantity
 
 # Converted values are rounded, so that they stay short decimals and pack well.
 DECIMALS = 4
+_LONGEST = 100  # more than any spelling
 
 
 class Unit(NamedTuple):
@@ -74,10 +76,12 @@ _UNITS: dict[Quantity, dict[Unit, str]] = {
         Unit("%"): f"{_PERCENT} %el",
         Unit("V"): "volt volts",
         Unit("mV", 0.001): "millivolts",
+        Unit("fraction", 100): _FRACTION,
     },
 }
 
 
+@lru_cache(maxsize=1024)
 def _plain(spelling: str) -> str:
     """`° C`, `℃`, `deg_C` and `C` are one spelling, as are `W/m²` and `W/m^2`."""
     text = unicodedata.normalize("NFKC", re.sub("[°º˚]", "", spelling)).lower().replace("−", "-")
@@ -92,7 +96,7 @@ _BY_SPELLING = {
 
 def find_unit(quantity: Quantity, spelling: str) -> Unit | None:
     """None if this is no unit of that quantity, as lux is none of solar radiation."""
-    return _BY_SPELLING[quantity].get(_plain(spelling))
+    return _BY_SPELLING[quantity].get(_plain(spelling[:_LONGEST]))
 
 
 def unit_names(quantity: Quantity) -> list[str]:

@@ -11,6 +11,7 @@ from farm.errors import BadInput
 from gateway.config import load_config_if_any
 from gateway.options import ConfigOption, print_json
 from sensors.payloads.decoder import Decoder
+from sensors.payloads.syntax import MAX_BYTES
 
 
 def main(
@@ -23,15 +24,19 @@ def main(
 ) -> None:
     """Show the readings in a payload on stdin, one JSON line each, and on stderr why anything was dropped."""
     settings = load_config_if_any(config)
-    decoder = Decoder(settings.sensors, settings.farm.timezone) if settings else Decoder({}, None)
+    sensors, zone = (settings.sensors, settings.farm.timezone) if settings else ({}, None)
     arrival = to_micros(_parse_time(received) if received else system_clock())
-    decoded = decoder.decode(topic, sys.stdin.buffer.read(), arrival)
+    decoded = Decoder(sensors, zone, explain=True).decode(
+        topic, sys.stdin.buffer.read(MAX_BYTES + 1), arrival
+    )
     for sensor, quantity, value, time, doubt in decoded.readings:
         if not doubt:
             stamp = None if time is None else format_time(from_micros(time))
             print_json({"sensor": sensor, "quantity": quantity, "value": value, "time": stamp})
     for refusal in decoded.refusals:
         print(f"{refusal.sensor or topic}: {refusal.reason}", file=sys.stderr)
+    for note in dict.fromkeys(decoded.notes):
+        print(note, file=sys.stderr)
 
 
 def _parse_time(text: str) -> datetime:

@@ -1,22 +1,25 @@
 """What a message becomes."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from farm.readings import Reading, SensorState
 
 
 class Refusal(NamedTuple):
-    """Why a message, or a part of one, was left out."""
+    """Why a message, or a part of one, was left out. It is a fault, or something for the admin to settle."""
 
     sensor: str | None
     reason: str
 
 
 class Decoded:
-    __slots__ = ("readings", "refusals", "states", "subscribe")
+    # Most messages hold readings and nothing else, so the rest is not made for each one.
+    refusals: Sequence[Refusal] = ()
+    states: Sequence[SensorState] = ()
+    notes: Sequence[str] = ()  # what was passed over with nothing amiss; only if the decoder is to explain
+    subscribe: Sequence[str] = ()  # topics that it announced, outside those already heard
+    keep = False  # it changed how other topics are read, so a new decoder needs its topic's latest payload
 
-    def __init__(self) -> None:
-        self.readings: list[Reading] = []
-        self.refusals: list[Refusal] = []
-        self.states: list[SensorState] = []
-        self.subscribe: tuple[str, ...] = ()  # topics that it announced, outside those already heard
+    def __init__(self, readings: list[Reading]) -> None:
+        self.readings = readings

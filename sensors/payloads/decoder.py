@@ -1,61 +1,82 @@
 """A topic and its payload, turned into readings."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from zoneinfo import ZoneInfo
 
-import orjson
-
-from farm.clock import MINUTE, to_micros
-from farm.quantities import SCALES, Quantity
-from farm.readings import Doubt, Reading
-from sensors.payloads.decoded import Decoded, Refusal
-from sensors.payloads.settings import SensorSettings
-
-_YEAR_2000 = 946_684_800_000_000
-_KEYS = {quantity.value: (quantity, scale.lowest, scale.highest) for quantity, scale in SCALES.items()}
+from sensors.payloads.decoded import Decoded
+from sensors.payloads.families import discovery, native
+from sensors.payloads.memory import MAX_ENTRIES, Memory, Recent
+from sensors.payloads.message import Message, Site, is_name
+from sensors.payloads.routes import SUBSCRIBED, Route, configured_topics, find_route
+from sensors.payloads.settings import SensorSettings, as_filter
+from sensors.payloads.syntax import Unreadable
+from sensors.payloads.topics import MAX_LENGTH, covers, widest
 
 
 class Decoder:
-    def __init__(self, sensors: Mapping[str, SensorSettings], zone: ZoneInfo | None) -> None:
-        self._zone = zone
-        self.topics = ["farm/+"]
+    """Reads the messages of one stream, in order, on one thread. Some of them explain later ones."""
+
+    def __init__(self, sensors: Mapping[str, SensorSettings], zone: ZoneInfo | None, explain: bool = False):
+        self._memory = Memory()
+        self._site = Site(sensors, zone, self._memory, explain)
+        self._with_topics = {name: each for name, each in sensors.items() if configured_topics(each)}
+        self._routes: Recent[str, Route] = Recent()
+        self._native: Recent[str, str] = Recent()  # topics of the native message that nothing else bears on
+        configured = [as_filter(topic) for each in sensors.values() for topic in configured_topics(each)]
+        self._filters = widest([*SUBSCRIBED, *configured])
+        self._announced: dict[str, None] = {}
+
+    @property
+    def topics(self) -> list[str]:
+        """The filters to subscribe to, in this order."""
+        return [*self._filters, *self._announced]
 
     def decode(self, topic: str, payload: bytes, received: int) -> Decoded:
-        decoded = Decoded()
-        base, _, sensor = topic.partition("/")
-        if base != "farm" or not sensor or not payload:
+        """Never raises: what cannot be read becomes a refusal, and the values ahead of it are kept."""
+        sensor = self._native.get(topic)
+        if sensor and (decoded := native.read_quickly(sensor, payload, received, self._memory)):
             return decoded
+        message = Message(self._site, topic, payload, received)
         try:
-            body = orjson.loads(payload)
-        except orjson.JSONDecodeError as error:
-            decoded.refusals.append(Refusal(sensor, f"not valid JSON: {error.msg}"))
-            return decoded
-        if not isinstance(body, dict):
-            decoded.refusals.append(Refusal(sensor, "not a JSON object"))
-            return decoded
-        time = None
-        if (stamp := body.pop("time", None)) is not None and not (time := self._time(stamp, received)):
-            decoded.refusals.append(Refusal(sensor, "its time is unusable, so its arrival counts"))
-        for key, value in body.items():
-            if key not in _KEYS or value is None:
-                continue
-            quantity, lowest, highest = _KEYS[key]
-            if type(value) not in (int, float):
-                decoded.refusals.append(Refusal(sensor, f"{key} is not a number"))
-            elif lowest <= value <= highest:
-                decoded.readings.append(Reading(sensor, quantity, float(value), time))
-            elif quantity is Quantity.RELATIVE_HUMIDITY and 100 < value <= 103:
-                decoded.readings.append(Reading(sensor, quantity, 100.0, time))
-            else:
-                decoded.readings.append(Reading(sensor, quantity, float(value), time, Doubt.OUT_OF_RANGE))
-                decoded.refusals.append(Refusal(sensor, f"{key} {value:g} is outside {lowest} to {highest}"))
-        return decoded
+            self._read(message)
+        except Unreadable as error:
+            message.refuse(str(error))
+        except (AttributeError, LookupError, TypeError, ValueError):
+            # The families index JSON as their vendors document it, and leave other shapes to end here.
+            message.refuse("the payload does not have the shape that its family of devices sends")
+        if message.keep:
+            self._learn(message)
+        return message
 
-    def _time(self, stamp: str, received: int) -> int | None:
-        try:
-            time = datetime.fromisoformat(stamp)
-            micros = to_micros(time if time.tzinfo else time.replace(tzinfo=self._zone))
-        except (TypeError, ValueError):
-            return None
-        return micros if _YEAR_2000 <= micros <= received + 10 * MINUTE else None
+    def _read(self, message: Message) -> None:
+        topic = message.topic
+        if len(topic) > MAX_LENGTH:
+            raise Unreadable(f"the topic is over the limit of {MAX_LENGTH} characters")
+        route = self._routes.get(topic) or self._add_route(message)
+        if not message.payload.strip() and route.read is not discovery.read:
+            message.note("an empty payload only clears a retained message")
+        elif route.open and topic in self._memory.entities:
+            discovery.read_state(message)
+        else:
+            route.read(message)
+
+    def _add_route(self, message: Message) -> Route:
+        topic, sensor = message.topic, message.levels[-1]
+        route = self._routes[topic] = find_route(topic, self._with_topics)
+        is_plain = sensor not in self._site.sensors and topic not in self._memory.entities
+        if route is SUBSCRIBED["farm/+"] and is_plain and is_name(sensor):
+            self._native[topic] = sensor
+        return route
+
+    def _learn(self, message: Message) -> None:
+        new = []
+        for topic in message.subscribe:
+            self._native.pop(topic, None)
+            if topic in self._announced or any(covers(each, topic) for each in self._filters):
+                continue
+            if len(self._announced) < MAX_ENTRIES:
+                self._announced[topic] = None
+                new.append(topic)
+            else:
+                message.refuse(f"over {MAX_ENTRIES} topics have been announced; no more are followed")
+        message.subscribe = new

@@ -1,0 +1,77 @@
+"""What earlier messages have taught the decoder. No flood of topics or names makes it grow past a limit."""
+
+from collections import OrderedDict
+from typing import NamedTuple, TypeVar
+
+from farm.quantities import Quantity
+from farm.units import Unit
+from sensors.payloads.keys import PERCENT_OR_VOLTS, Key
+from sensors.payloads.syntax import Path
+
+MAX_ENTRIES = 4096
+LOW_PERCENT = 15
+_MOST_VOLTS = 30
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Recent(OrderedDict[K, V]):
+    """A dictionary that, when full, forgets the entry that was set longest ago."""
+
+    def __setitem__(self, key: K, value: V) -> None:
+        super().__setitem__(key, value)
+        self.move_to_end(key)
+        if len(self) > MAX_ENTRIES:
+            self.popitem(last=False)
+
+
+class Entity(NamedTuple):
+    """One value that a Home Assistant discovery message describes."""
+
+    state_topic: str
+    device: str
+    label: str
+    path: Path | None  # empty if the payload is the value; None if its template is not understood
+    key: Key | None  # None if it is nothing that is stored
+
+
+class Memory:
+    def __init__(self) -> None:
+        self.described: dict[str, list[Entity]] = {}  # by discovery topic; when full, it takes no more
+        self.entities: dict[str, list[Entity]] = {}  # the same, by state topic
+        self.attributes: Recent[str, dict[str, str]] = Recent()  # of streamed entities, and of their bases
+        self.held: Recent[str, str] = Recent()  # streamed states that came ahead of their unit
+        self.last_time: Recent[tuple[str, ...], int] = Recent()  # when a kind of message was last heard
+        self.last_values: Recent[str, int] = Recent()  # a hash of a sensor's last readings
+        self.unit_systems: Recent[str, float] = Recent()
+        self._buried: Recent[str, bool] = Recent()
+        self._in_percent: Recent[str, bool] = Recent()
+        self._owners: Recent[tuple[str, Quantity], tuple[bool, int, str]] = Recent()
+
+    def is_buried(self, sensor: str, signs_of_soil: bool, signs_of_air: bool) -> bool:
+        """A message with a temperature alone is from the same place as the sensor's last."""
+        if signs_of_soil or signs_of_air:
+            self._buried[sensor] = not signs_of_air
+        return self._buried.get(sensor, False)
+
+    def is_low(self, sensor: str, charge: float, unit: Unit, low: float | None) -> bool | None:
+        """None where it cannot be told: 3 may be 3 % or 3 V, and 3 V is full for some cells."""
+        if low is not None:
+            return charge <= low
+        if unit is PERCENT_OR_VOLTS and charge > _MOST_VOLTS:
+            self._in_percent[sensor] = True
+        if unit.name in ("%", "fraction") or (unit is PERCENT_OR_VOLTS and sensor in self._in_percent):
+            return charge <= LOW_PERCENT
+        return None
+
+    def claim(self, device: str, label: str, entry: Key) -> bool:
+        """Whether this is the device's main entity for its quantity: the one with the shortest label."""
+        rank = (bool(entry.unit and entry.unit.name.endswith("V")), len(label), label)
+        owner = self._owners[device, entry.quantity] = min(
+            rank, self._owners.get((device, entry.quantity), rank)
+        )
+        return owner[2] == label
+
+    def release(self, device: str, entry: Key) -> None:
+        self._owners.pop((device, entry.quantity), None)

@@ -1,0 +1,227 @@
+"""A message being read. A family finds the sensor, the values and the time; this checks and keeps them."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from farm.clock import HOUR
+from farm.quantities import SCALES
+from farm.readings import Doubt, Reading, SensorState
+from farm.units import DECIMALS, Unit, unit_names
+from sensors.payloads.decoded import Decoded, Refusal
+from sensors.payloads.keys import AIR, BATTERY, HUMIDITY, RAIN, SOIL, Key, Keys, bury
+from sensors.payloads.memory import Memory
+from sensors.payloads.settings import SensorSettings
+from sensors.payloads.syntax import Unreadable, follow, load_json, load_text, parse_path, to_number
+from sensors.payloads.times import BadTime, parse_time
+
+MAX_NAME = 128
+MAX_REFUSALS = 20
+
+Body = Mapping[str, Any]
+
+_MISSING = (None, "", "None", "null", "--")
+_MOST_HUMID = 103  # probes read a little over 100 % in fog
+
+# In °C: the DS18B20 at power-on and unplugged, and Dragino's empty socket.
+_TEMPERATURE_SENTINELS = (85, -127, 327.67, 327.6)
+
+
+class Site(NamedTuple):
+    """What all messages share."""
+
+    sensors: Mapping[str, SensorSettings]
+    zone: ZoneInfo | None
+    memory: Memory
+    explain: bool
+
+
+def is_name(sensor: Any) -> bool:
+    return isinstance(sensor, str) and 0 < len(sensor) <= MAX_NAME and sensor.isprintable()
+
+
+def quote(value: Any) -> str:
+    """A device's text, made short and safe for a log line."""
+    return repr(value[:60]) if isinstance(value, str) else f"{value!r:.60}"
+
+
+def heading(sensor: str) -> str:
+    """The sensor's section, as it is written in the config file."""
+    return f"[sensors.{sensor if re.fullmatch(r'[A-Za-z0-9_-]+', sensor) else toml_text(sensor)}]"
+
+
+def toml_text(text: str) -> str:
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+class Message(Decoded):
+    refusals: list[Refusal]
+    states: list[SensorState]
+    notes: list[str]
+
+    sensor: str | None = None  # the one being read, to which a refusal belongs
+    section: SensorSettings | None = None  # the one whose topic matched
+    _json: Any = None
+
+    def __init__(self, site: Site, topic: str, payload: bytes, received: int) -> None:
+        self.readings, self.refusals, self.states, self.notes = [], [], [], []
+        self.site = site
+        self.memory = site.memory
+        self.topic = topic
+        self.levels = topic.split("/")
+        self.payload = payload
+        self.received = received
+
+    def text(self) -> str:
+        return load_text(self.payload)
+
+    def is_json(self) -> bool:
+        return self.payload[:64].lstrip(b"\xef\xbb\xbf \t\r\n")[:1] in (b"{", b"[")
+
+    def json(self) -> Any:
+        if self._json is None:
+            self._json = load_json(self.payload)
+        return self._json
+
+    def body(self) -> Body:
+        if not isinstance(body := self.json(), dict):
+            raise Unreadable("the payload is not a JSON object")
+        return body
+
+    def about(self, sensor: Any) -> str:
+        """Name the sensor that the next values, times and refusals belong to."""
+        if not is_name(sensor):
+            self.sensor = None
+            raise Unreadable(f"{quote(sensor)} is no name for a sensor: use 1 to {MAX_NAME} plain characters")
+        self.sensor = name = str(sensor)
+        return name
+
+    def settings(self, sensor: str | None) -> SensorSettings | None:
+        return self.site.sensors.get(sensor or "", self.section)
+
+    def refuse(self, reason: str, sensor: str | None = None) -> None:
+        settings = self.settings(sensor := sensor or self.sensor)
+        if len(self.refusals) < MAX_REFUSALS and not (settings and settings.ignore):
+            self.refusals.append(Refusal(sensor, reason))
+
+    def note(self, text: str) -> None:
+        if self.site.explain:
+            self.notes.append(text)
+
+    def time(self, stamp: Any, live: bool = False) -> int | None:
+        try:
+            return None if stamp in _MISSING else parse_time(stamp, self.received, self.site.zone, live)
+        except BadTime as error:
+            # The time itself is left out, so that a wrong clock is one fault in the log and not many.
+            self.refuse(f"its time {error}; the time of arrival counts instead")
+            return None
+
+    def past_time(self, stamp: Any) -> int | None:
+        """The time of a stored row. Without one the row is of no use, as it is not of the present."""
+        with suppress(BadTime):
+            return parse_time(stamp, self.received, self.site.zone)
+        self.refuse("a stored row has no usable time, and is left out: set the device's clock")
+        return None
+
+    def mark(self, *kind: str) -> None:
+        self.memory.last_time[kind] = self.received
+
+    def follows(self, *kind: str, within: int = HOUR) -> bool:
+        """Whether a message that was marked as of this kind came lately."""
+        time = self.memory.last_time.get(kind)
+        return time is not None and abs(self.received - time) <= within
+
+    def flag_battery(self, sensor: str, low: bool) -> None:
+        """Call this after `take`, so that a flag of "good" does not hide a low charge."""
+        if SensorState(sensor, True) not in self.states[-50:]:
+            self.states.append(SensorState(sensor, low))
+
+    def take(
+        self, sensor: str, body: Body, keys: Keys, time: int | None = None, buried: bool = False
+    ) -> None:
+        """Read the values that the config points to, and then those in the table."""
+        self.about(sensor)
+        settings = self.settings(sensor)
+        taken: set[tuple[str, str]] = set()
+        mapped: set[str | int] = set()
+        if settings:
+            if settings.time:
+                time = self.time(follow(body, parse_path(settings.time)))
+            for quantity, path in settings.paths.items():
+                self.add(sensor, str(path[-1]), Key(quantity, None), follow(body, path), time)
+                taken.add(("", quantity))
+                mapped.add(path[0])
+        for name, entry in keys.items():
+            if name not in body or name in mapped:
+                continue
+            own = self.settings(sensor + entry.part) if entry.part else settings
+            if buried if not own or own.buried is None else own.buried:
+                entry = bury(entry)
+            slot = (entry.part, entry.quantity)
+            if slot not in taken and self.add(sensor + entry.part, name, entry, body[name], time):
+                taken.add(slot)
+        if self.site.explain and (
+            others := [name for name in body if name not in keys and name not in mapped]
+        ):
+            self.note(f"not stored: {', '.join(map(quote, others))}")
+
+    def add(self, sensor: str, name: str, entry: Key, given: Any, time: int | None) -> bool:
+        """Convert, correct and check one value. False if there was none."""
+        settings = self.settings(sensor)
+        if settings and settings.ignore:
+            self.note(f"the config ignores {sensor}")
+            return False
+        if (number := to_number(given)) is None:
+            if given in _MISSING:
+                self.note(f"{quote(name)} has no value")
+            else:
+                self.refuse(f"{quote(name)} is {quote(given)}, not a number", sensor)
+            return False
+        quantity, unit, _, low, sentinels = entry
+        measure = None
+        if settings:
+            measure = settings.measures.get(quantity)
+            raw = Unit("raw") if measure and measure.calibration else None
+            unit = settings.stated_units.get(quantity) or unit or raw
+            low = low if settings.low_battery is None else settings.low_battery
+            if settings.steady is not None:
+                self.states.append(SensorState(sensor, steady=settings.steady))
+        if not unit:
+            self._ask_for_unit(sensor, name, entry)
+            return False
+
+        value = unit.convert(number)
+        doubt = Doubt.NONE
+        if number in sentinels or (quantity in (AIR, SOIL) and value in _TEMPERATURE_SENTINELS):
+            doubt = Doubt.SENTINEL
+            self.refuse(f"{quantity} {number:g} is the code of a failed or unplugged probe", sensor)
+        else:
+            if measure:
+                value = measure.correct(value)
+            scale = SCALES[quantity]
+            if quantity is HUMIDITY and 100 < value <= _MOST_HUMID:
+                value = 100.0
+            elif not scale.lowest <= value <= scale.highest:
+                doubt = Doubt.OUT_OF_RANGE
+                limits = f"{scale.lowest} to {scale.highest} {scale.unit}"
+                self.refuse(f"{quantity} {round(value, DECIMALS):g} is outside {limits}", sensor)
+            elif quantity is BATTERY and (is_low := self.memory.is_low(sensor, value, unit, low)) is not None:
+                self.states.append(SensorState(sensor, is_low))
+        self.readings.append(Reading(sensor, quantity, value, time, doubt))
+        return True
+
+    def _ask_for_unit(self, sensor: str, name: str, entry: Key) -> None:
+        if len(self.refusals) >= MAX_REFUSALS:
+            return
+        first, *others = unit_names(entry.quantity)
+        path = name if re.fullmatch(r"[^.\[\]]+", name) else f"['{name}']"
+        line = f'{entry.quantity} = {{ path = {toml_text(path)}, unit = "{first}" }}'
+        kind = ", and as rain_total if it is a counter" if entry.quantity is RAIN else ""
+        self.refuse(
+            f"the unit of {quote(name)} is not known; under {heading(sensor)} add {line}"
+            f" (or with {', '.join(others)}{kind})",
+            sensor,
+        )

@@ -1,0 +1,96 @@
+"""What a name that somebody chose, such as `outsideTemp_F` or "Bed 2 moisture", says of its value."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from farm.quantities import Quantity
+from farm.units import Unit, find_unit
+from sensors.payloads.keys import (
+    AIR,
+    BATTERY,
+    HUMIDITY,
+    LEAF,
+    MOISTURE,
+    PERCENT_OR_VOLTS,
+    RAIN,
+    RAIN_TOTAL,
+    SOIL,
+    SUN,
+    WIND,
+    Key,
+    Keys,
+)
+
+_LONGEST = 200
+
+# Settings, statistics, derived values, and things that are not out in the crop.
+_NOT_WEATHER = re.compile(
+    r"dew|frost ?point|feels|chill|humidex|heat ?index|wet ?bulb|gust|set ?point|(?:temp|humidity) ?in\b"
+    r"|\bin (?:temp|hum)|\b(?:min|max|minimum|maximum|peak|target|threshold|limit|alarm|offset|calibration"
+    r"|sensitivity|delta|rate|intensity|dir|direction|bearing|angle|raw|adc|abs|absolute|apparent|forecast"
+    r"|error|status|low|unit|duration|current|tension|indoor|inside|internal)\b"
+)
+_TEMPERATURE = r"(?:\b|air|out|soil)temp(?:eratures?|[cf])?\d*\b"
+_SOIL = r"soil|\b(?:ground|substrate|root)\b"
+_DAMP = r"moist|humid|\b(?:hum|rh)\d*\b"
+
+# The first row whose patterns are all found gives the quantity.
+_MEANINGS: list[tuple[Quantity | None, list[str]]] = [
+    (None, [_TEMPERATURE, r"\b(?:cpu|mcu|soc|core|chip|board|pcb|device|esp\d*|batt?(?:ery)?|leaf|water)\b"]),
+    (SOIL, [_TEMPERATURE, _SOIL]),
+    (AIR, [_TEMPERATURE]),
+    (BATTERY, [r"\bv?batt?(?:ery)?\b"]),
+    (LEAF, ["leaf", f"wet|{_DAMP}"]),
+    (MOISTURE, [_SOIL, f"water|{_DAMP}"]),
+    (MOISTURE, [r"moisture|\bvwc"]),
+    (HUMIDITY, [_DAMP]),
+    (WIND, [r"\bwind ?(?:speed)?\b"]),
+    (RAIN_TOTAL, [r"rain|precip", r"total|cumul|count|daily|today|month|year"]),
+    (RAIN, [r"\brain(?:fall)?\b|precip"]),
+    (SUN, [r"irradiance|(?:solar|global) ?rad|^radiation"]),
+]
+
+# Where nothing states a unit, only these have none to mistake.
+_EVIDENT = {HUMIDITY: Unit("%"), BATTERY: PERCENT_OR_VOLTS}
+_UNIT_WORDS = {"voltage": "V", "level": "%", "percentage": "%", "tempc": "C", "tempf": "F"}
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def meaning(name: str) -> Key | None:
+    """None if the name is of nothing that is stored."""
+    return _meaning(name) if len(name) <= _LONGEST else None
+
+
+@lru_cache(maxsize=4096)
+def _meaning(name: str) -> Key | None:
+    words = _words(name)
+    text = " ".join(words)
+    matches = (quantity for quantity, patterns in _MEANINGS if all(re.search(p, text) for p in patterns))
+    if _NOT_WEATHER.search(text) or not (quantity := next(matches, None)):
+        return None
+    if quantity is RAIN:
+        return Key(RAIN, None)  # even `rain_mm` may be a counter
+    endings = [_UNIT_WORDS.get(words[-1], ""), *("".join(words[-count:]) for count in (3, 2, 1))]
+    stated = next((unit for ending in endings if (unit := find_unit(quantity, ending))), None)
+    return Key(quantity, stated or _EVIDENT.get(quantity))
+
+
+def keys_named(names: Iterable[str]) -> Keys:
+    """A table for these names. One that states its unit comes first, and then the plainest."""
+    found = [(name, entry) for name in names if (entry := meaning(name))]
+    return dict(sorted(found, key=lambda item: (not item[1].unit, len(item[0]), item[0])))
+
+
+def with_unit(name: str, unit: str | None) -> Key | None:
+    """The same for a value whose unit is given beside it. None if that is a unit of something else."""
+    entry = meaning(name)
+    if not entry or not unit:
+        return entry
+    stated = find_unit(entry.quantity, unit)
+    if stated and entry.quantity is RAIN:
+        return entry
+    return Key(entry.quantity, stated) if stated else None
