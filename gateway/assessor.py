@@ -2,13 +2,14 @@
 
 from datetime import datetime, timedelta
 
+from store.photos import newest_finding
+
 from farm.clock import to_micros
 from gateway.assessment import assess
 from gateway.config import Config
 from gateway.jobs import Job
 from store import log
 from store.database import Database
-from store.photos import newest_finding
 
 LATE = timedelta(hours=2)  # a reading older than this on arrival is part of a backfill
 PAUSE = timedelta(seconds=2)

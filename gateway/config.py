@@ -17,6 +17,7 @@ from gateway.settings import WebSettings
 from image_ingest.settings import PhotoSettings
 from sensors.payloads.settings import SensorSettings
 from sensors.settings import MqttSettings
+from store.influx.settings import InfluxSettings
 
 DEFAULT_PATH = Path("config.toml")
 
@@ -26,6 +27,7 @@ class Config(Section):
     farm: Farm
     mqtt: MqttSettings = Field(default_factory=MqttSettings)
     web: WebSettings = Field(default_factory=WebSettings)
+    influxdb: InfluxSettings | None = None
     sensors: dict[str, SensorSettings] = Field({})
     forecast: ForecastSettings = Field(default_factory=ForecastSettings)
     photos: PhotoSettings = Field(default_factory=PhotoSettings)

@@ -11,6 +11,7 @@ from contextlib import (
     closing,
     contextmanager,
 )
+from datetime import timedelta
 from pathlib import Path
 from socket import socket
 
@@ -19,6 +20,7 @@ from farm.errors import Failure
 from gateway import alerting, outlook, photos, web
 from gateway.assessor import Assessor
 from gateway.config import Config
+from gateway.jobs import Job
 from gateway.scheduler import Runner, scheduled
 from gateway.worker import Worker
 from sensors.listener import Listener, listening
@@ -97,9 +99,18 @@ class Daemon:
         worker = work.enter_context(closing(Worker()))
         self._assessor = Assessor(config)
         jobs = [*photos.jobs(config, worker), *outlook.jobs(config), self._assessor.job]
-        jobs += alerting.jobs(config, worker)
+        jobs += [*alerting.jobs(config, worker), *_copy_jobs(config)]
         self._runners = await work.enter_async_context(scheduled(jobs, config.state_dir, self._clock))
         await work.enter_async_context(web.serving(web.build_app(config, self.listener, worker), self._port))
+
+
+def _copy_jobs(config: Config) -> list[Job]:
+    if not config.influxdb:
+        return []
+    from store.influx.copy import Copier
+
+    copier = Copier(config.influxdb, config.farm.name)
+    return [Job("the InfluxDB copy", timedelta(seconds=1), copier.run, copier.close)]
 
 
 def _door_settings(config: Config) -> object:

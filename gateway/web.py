@@ -77,7 +77,7 @@ def open_port(settings: WebSettings) -> socket.socket:
         return socket.create_server((settings.listen, settings.port), family=family)
     except OSError as error:
         raise Failure(
-            f"the web server cannot listen on {settings.listen}:{settings.port}: {error.strerror}; change web.port"
+            f"cannot listen on {settings.listen}:{settings.port}: {error.strerror}; change web.port"
         ) from error
 
 

@@ -94,7 +94,7 @@ async def listening(
 
 
 def _client_id(state_dir: Path) -> str:
-    """A broker keeps its queue under this name, so it lasts as long as the store and is no other gateway's."""
+    """A broker keeps its queue under this name, so it lasts with the store and is no other gateway's."""
     path = state_dir / "mqtt-client-id"
     if not path.exists() or not path.stat().st_size:
         path.write_text(f"cropsentry-{secrets.token_hex(4)}")

@@ -67,7 +67,7 @@ def _parse_time(text: str, zone: ZoneInfo) -> int:
 
 
 def _cell(name: str) -> str:
-    """Whoever can publish chooses a sensor's name, and a spreadsheet would run one that looks like a formula."""
+    """Any publisher can name a sensor, and a spreadsheet would run a name that looks like a formula."""
     text = io.StringIO()
     csv.writer(text).writerow(["'" + name if name.lstrip(" ").startswith(FORMULA_STARTS) else name])
     return text.getvalue().removesuffix("\r\n")

@@ -1,0 +1,1 @@
+"""The copy of readings, risks and messages in InfluxDB or VictoriaMetrics."""

@@ -1,0 +1,83 @@
+"""The copy itself. Sending a point twice only overwrites it, so the cursor moves after each write."""
+
+import time
+from datetime import datetime, timedelta
+from itertools import takewhile
+
+from store import blocks, log
+from store.database import Database
+from store.influx import cursor, lines
+from store.influx.server import Server, Unavailable
+from store.influx.settings import InfluxSettings
+from store.marks import set_mark
+from store.outbox import recent_messages
+from store.risks import latest_risks
+from store.snapshot import snapshot
+
+BATCH_LINES = 5000
+TURN_S = 3  # a long catch-up goes in turns, so that the daemon can stop between them
+
+
+class Copier:
+    def __init__(self, settings: InfluxSettings, farm: str) -> None:
+        self._settings, self._farm = settings, farm
+        self._server = Server(settings)
+        self._sent: set[int] = set()  # hashes of the risk and message lines that the server has
+        self._rest: tuple[datetime, timedelta] | None = None
+        self._failure: Unavailable | None = None
+
+    def close(self) -> None:
+        self._server.close()
+
+    def run(self, db: Database, now: datetime) -> None:
+        """Take a turn, if one is due."""
+        if not self._rest or abs(now - self._rest[0]) >= self._rest[1]:
+            self._rest, self._failure = (now, self._settings.every), None
+            try:
+                self._server.greet(lines.gateway_line(self._farm, now))
+                cursor.aim_at(db, f"{self._settings.url} {self._settings.org} {self._settings.bucket}")
+                self._copy_conclusions(db)
+                if not self._copy_readings(db):
+                    self._rest = None
+            except Unavailable as error:
+                self._rest, self._failure = (
+                    (now, max(self._settings.every, timedelta(seconds=error.wait_s))),
+                    error,
+                )
+            set_mark(db, "failing", "InfluxDB", str(self._failure) if self._failure else None)
+        if self._failure:
+            raise self._failure.with_traceback(None)
+
+    def _copy_conclusions(self, db: Database) -> None:
+        messages = recent_messages(db, -1, after=cursor.last_message(db))
+        current = [line for risk in latest_risks(db) for line in lines.risk_lines(self._farm, risk)]
+        current += [lines.message_line(self._farm, message) for message in messages]
+        self._write([line for line in current if hash(line) not in self._sent])
+        self._sent = set(map(hash, current))
+        if settled := list(takewhile(lambda message: message.due is None, messages)):
+            cursor.set_last_message(db, settled[-1].id)
+
+    def _copy_readings(self, db: Database) -> bool:
+        """Returns whether it has caught up."""
+        log.note_for_copy(db)
+        deadline = time.monotonic() + TURN_S
+        while spans := cursor.uncopied(db):
+            if time.monotonic() > deadline:
+                return False
+            batch: list[str] = []
+            copied = []
+            with snapshot(db) as store:
+                for span in takewhile(lambda _: len(batch) < BATCH_LINES, spans):  # noqa: B023
+                    until = min(
+                        blocks.time_after(db, span.key, span.first, 5) or span.last + 1, span.last + 1
+                    )
+                    series = store.readings(span.key, span.first, until)
+                    batch += lines.reading_lines(self._farm, span.key, series[series["doubt"] == 0])
+                    copied.append((span, until))
+            self._write(batch)
+            cursor.advance(db, copied)
+        return True
+
+    def _write(self, batch: list[str]) -> None:
+        for start in range(0, len(batch), BATCH_LINES):
+            self._server.write(batch[start : start + BATCH_LINES])
