@@ -14,12 +14,11 @@ class Refusal(NamedTuple):
 
 
 class Decoded:
+    readings: list[Reading]
+
     # Most messages hold readings and nothing else, so the rest is not made for each one.
     refusals: Sequence[Refusal] = ()
     states: Sequence[SensorState] = ()
     notes: Sequence[str] = ()  # what was passed over with nothing amiss; only if the decoder is to explain
     subscribe: Sequence[str] = ()  # topics that it announced, outside those already heard
     keep = False  # it changed how other topics are read, so a new decoder needs its topic's latest payload
-
-    def __init__(self, readings: list[Reading]) -> None:
-        self.readings = readings

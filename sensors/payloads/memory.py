@@ -4,6 +4,7 @@ from collections import OrderedDict
 from typing import NamedTuple, TypeVar
 
 from farm.quantities import Quantity
+from farm.readings import SensorState
 from farm.units import Unit
 from sensors.payloads.keys import PERCENT_OR_VOLTS, Key
 from sensors.payloads.syntax import Path
@@ -40,7 +41,7 @@ class Memory:
     def __init__(self) -> None:
         self.described: dict[str, list[Entity]] = {}  # by discovery topic; when full, it takes no more
         self.entities: dict[str, list[Entity]] = {}  # the same, by state topic
-        self.attributes: Recent[str, dict[str, str]] = Recent()  # of streamed entities, and of their bases
+        self.attributes: Recent[str, dict[str, str]] = Recent()  # by streamed entity
         self.held: Recent[str, str] = Recent()  # streamed states that came ahead of their unit
         self.last_time: Recent[tuple[str, ...], int] = Recent()  # when a kind of message was last heard
         self.last_values: Recent[str, int] = Recent()  # a hash of a sensor's last readings
@@ -55,15 +56,16 @@ class Memory:
             self._buried[sensor] = not signs_of_air
         return self._buried.get(sensor, False)
 
-    def is_low(self, sensor: str, charge: float, unit: Unit, low: float | None) -> bool | None:
-        """None where it cannot be told: 3 may be 3 % or 3 V, and 3 V is full for some cells."""
-        if low is not None:
-            return charge <= low
+    def battery_states(self, sensor: str, charge: float, unit: Unit, low: float | None) -> list[SensorState]:
+        """Empty where it cannot be told: 3 may be 3 % or 3 V, and 3 V is full for some cells."""
         if unit is PERCENT_OR_VOLTS and charge > _MOST_VOLTS:
             self._in_percent[sensor] = True
-        if unit.name in ("%", "fraction") or (unit is PERCENT_OR_VOLTS and sensor in self._in_percent):
-            return charge <= LOW_PERCENT
-        return None
+        in_percent = (
+            sensor in self._in_percent if unit is PERCENT_OR_VOLTS else unit.name in ("%", "fraction")
+        )
+        if low is None and in_percent:
+            low = LOW_PERCENT
+        return [] if low is None else [SensorState(sensor, charge <= low)]
 
     def claim(self, device: str, label: str, entry: Key) -> bool:
         """Whether this is the device's main entity for its quantity: the one with the shortest label."""

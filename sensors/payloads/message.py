@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from farm.clock import HOUR
-from farm.quantities import SCALES
+from farm.quantities import SCALES, Quantity
 from farm.readings import Doubt, Reading, SensorState
-from farm.units import DECIMALS, Unit, unit_names
+from farm.units import Unit, unit_names
 from sensors.payloads.decoded import Decoded, Refusal
 from sensors.payloads.keys import AIR, BATTERY, HUMIDITY, RAIN, SOIL, Key, Keys, bury
 from sensors.payloads.memory import Memory
@@ -24,10 +24,11 @@ MAX_REFUSALS = 20
 Body = Mapping[str, Any]
 
 _MISSING = (None, "", "None", "null", "--")
+_RAW = Unit("raw")  # what a calibration starts from when there is no unit
 _MOST_HUMID = 103  # probes read a little over 100 % in fog
 
 # In °C: the DS18B20 at power-on and unplugged, and Dragino's empty socket.
-_TEMPERATURE_SENTINELS = (85, -127, 327.67, 327.6)
+_TEMPERATURE_SENTINELS = {85, -127, 327.67, 327.6}
 
 
 class Site(NamedTuple):
@@ -143,7 +144,8 @@ class Message(Decoded):
         self, sensor: str, body: Body, keys: Keys, time: int | None = None, buried: bool = False
     ) -> None:
         """Read the values that the config points to, and then those in the table."""
-        self.about(sensor)
+        if sensor is not self.sensor:
+            self.about(sensor)
         settings = self.settings(sensor)
         taken: set[tuple[str, str]] = set()
         mapped: set[str | int] = set()
@@ -184,7 +186,7 @@ class Message(Decoded):
         measure = None
         if settings:
             measure = settings.measures.get(quantity)
-            raw = Unit("raw") if measure and measure.calibration else None
+            raw = _RAW if measure and measure.calibration else None
             unit = settings.stated_units.get(quantity) or unit or raw
             low = low if settings.low_battery is None else settings.low_battery
             if settings.steady is not None:
@@ -194,24 +196,24 @@ class Message(Decoded):
             return False
 
         value = unit.convert(number)
-        doubt = Doubt.NONE
-        if number in sentinels or (quantity in (AIR, SOIL) and value in _TEMPERATURE_SENTINELS):
-            doubt = Doubt.SENTINEL
+        if number in sentinels or (value in _TEMPERATURE_SENTINELS and quantity in (AIR, SOIL)):
             self.refuse(f"{quantity} {number:g} is the code of a failed or unplugged probe", sensor)
-        else:
-            if measure:
-                value = measure.correct(value)
-            scale = SCALES[quantity]
-            if quantity is HUMIDITY and 100 < value <= _MOST_HUMID:
-                value = 100.0
-            elif not scale.lowest <= value <= scale.highest:
-                doubt = Doubt.OUT_OF_RANGE
-                limits = f"{scale.lowest} to {scale.highest} {scale.unit}"
-                self.refuse(f"{quantity} {round(value, DECIMALS):g} is outside {limits}", sensor)
-            elif quantity is BATTERY and (is_low := self.memory.is_low(sensor, value, unit, low)) is not None:
-                self.states.append(SensorState(sensor, is_low))
-        self.readings.append(Reading(sensor, quantity, value, time, doubt))
+            self.readings.append(Reading(sensor, quantity, value, time, Doubt.SENTINEL))
+            return True
+        reading = self._check_range(sensor, quantity, measure.correct(value) if measure else value, time)
+        self.readings.append(reading)
+        if quantity is BATTERY and not reading.doubt:
+            self.states += self.memory.battery_states(sensor, reading.value, unit, low)
         return True
+
+    def _check_range(self, sensor: str, quantity: Quantity, value: float, time: int | None) -> Reading:
+        unit, lowest, highest = SCALES[quantity]
+        if lowest <= value <= highest:
+            return Reading(sensor, quantity, value, time)
+        if quantity is HUMIDITY and 100 < value <= _MOST_HUMID:
+            return Reading(sensor, quantity, 100.0, time)
+        self.refuse(f"{quantity} {value:g} is outside {lowest} to {highest} {unit}", sensor)
+        return Reading(sensor, quantity, value, time, Doubt.OUT_OF_RANGE)
 
     def _ask_for_unit(self, sensor: str, name: str, entry: Key) -> None:
         if len(self.refusals) >= MAX_REFUSALS:

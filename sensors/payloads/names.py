@@ -24,6 +24,9 @@ from sensors.payloads.keys import (
 
 _LONGEST = 200
 
+# A quick first test, which every name in the table below passes.
+_STEMS = re.compile("temp|bat|leaf|soil|water|moist|hum|rh|vwc|wind|rain|precip|rad", re.IGNORECASE)
+
 # Settings, statistics, derived values, and things that are not out in the crop.
 _NOT_WEATHER = re.compile(
     r"dew|frost ?point|feels|chill|humidex|heat ?index|wet ?bulb|gust|set ?point|(?:temp|humidity) ?in\b"
@@ -50,6 +53,9 @@ _MEANINGS: list[tuple[Quantity | None, list[str]]] = [
     (RAIN, [r"\brain(?:fall)?\b|precip"]),
     (SUN, [r"irradiance|(?:solar|global) ?rad|^radiation"]),
 ]
+_PATTERNS = [
+    (quantity, re.compile("".join(f"(?=.*?(?:{part}))" for part in parts))) for quantity, parts in _MEANINGS
+]
 
 # Where nothing states a unit, only these have none to mistake.
 _EVIDENT = {HUMIDITY: Unit("%"), BATTERY: PERCENT_OR_VOLTS}
@@ -67,9 +73,11 @@ def meaning(name: str) -> Key | None:
 
 @lru_cache(maxsize=4096)
 def _meaning(name: str) -> Key | None:
+    if not _STEMS.search(name):
+        return None
     words = _words(name)
     text = " ".join(words)
-    matches = (quantity for quantity, patterns in _MEANINGS if all(re.search(p, text) for p in patterns))
+    matches = (quantity for quantity, pattern in _PATTERNS if pattern.match(text))
     if _NOT_WEATHER.search(text) or not (quantity := next(matches, None)):
         return None
     if quantity is RAIN:

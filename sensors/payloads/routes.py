@@ -183,7 +183,9 @@ def _read_configured(sections: list[tuple[str, SensorSettings, str]], message: M
             FORMATS[settings.format](message)
         elif not settings.paths and _read_by_shape(message):
             continue
-        elif message.is_json():
-            native.read(message, sensor, only_paths=bool(settings.paths))
-        else:
+        elif not message.is_json():
             native.read_single(message, sensor)
+        elif settings.paths:
+            native.read_paths(message, sensor, settings.paths.values())
+        else:
+            native.read(message, sensor)

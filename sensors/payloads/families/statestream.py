@@ -12,9 +12,11 @@ _ATTRIBUTES = ("unit_of_measurement", "device_class", "state_class")
 
 def owns(message: Message) -> bool:
     base = message.levels[0]
-    return (
-        message.levels[-1] != "state" or base in message.memory.attributes or bool(_USUAL_BASE.search(base))
-    )
+    return message.levels[-1] != "state" or _sends_attributes(message) or bool(_USUAL_BASE.search(base))
+
+
+def _sends_attributes(message: Message) -> bool:
+    return ("attributes", message.levels[0]) in message.memory.last_time
 
 
 def read(message: Message) -> None:
@@ -22,6 +24,8 @@ def read(message: Message) -> None:
         message.note("only Home Assistant's sensor entities are read")
         return
     *_, entity, field = message.levels
+    if field != "state":
+        message.mark("attributes", message.levels[0])
     if field == "state":
         _read_state(message, message.about(entity), message.text())
     elif field in _ATTRIBUTES:
@@ -32,9 +36,8 @@ def read(message: Message) -> None:
 
 def _read_attribute(message: Message, entity: str, field: str) -> None:
     memory = message.memory
-    known, value = memory.attributes.get(f"/{entity}", {}), str(message.json() or "")[:MAX_NAME]
-    memory.attributes[message.levels[0]] = {}
-    memory.attributes[f"/{entity}"] = known | {field: value}
+    known, value = memory.attributes.get(entity, {}), str(message.json() or "")[:MAX_NAME]
+    memory.attributes[entity] = known | {field: value}
     message.keep = known.get(field) != value
     message.note("this describes the entity's state")
     if entity in memory.held:
@@ -43,7 +46,7 @@ def _read_attribute(message: Message, entity: str, field: str) -> None:
 
 def _read_state(message: Message, entity: str, state: str) -> None:
     memory = message.memory
-    entry = entity_key(entity, memory.attributes.get(f"/{entity}", {}))
+    entry = entity_key(entity, memory.attributes.get(entity, {}))
     memory.held.pop(entity, None)
     if state in GONE:
         message.note(f"the entity is {state}")
@@ -51,7 +54,7 @@ def _read_state(message: Message, entity: str, state: str) -> None:
             message.states.append(SensorState(entity, steady=False))
         return
     # Home Assistant converts to its owner's units, so none can be assumed.
-    will_be_told = message.levels[0] in memory.attributes and not message.settings(entity)
+    will_be_told = _sends_attributes(message) and not message.settings(entity)
     if (entry and entry.unit) or not will_be_told:
         message.take(entity, {"state": state}, {"state": entry} if entry else {})
     if message.readings:
