@@ -11,9 +11,28 @@ from farm.tables import plain_text
 # Hours from UTC. Names that mean several zones, such as CST, IST and BST, are left out.
 ZONE_NAMES = {
     **dict.fromkeys(("z", "ut", "utc", "gmt"), 0),
-    **{"cet": 1, "cest": 2, "mez": 1, "mesz": 2, "eet": 2, "eest": 3, "sast": 2, "jst": 9, "kst": 9},
-    **{"aest": 10, "aedt": 11, "awst": 8, "nzst": 12, "nzdt": 13, "brt": -3, "hst": -10},
-    **{"est": -5, "edt": -4, "cdt": -5, "mst": -7, "mdt": -6, "pdt": -7},
+    "cet": 1,
+    "cest": 2,
+    "mez": 1,
+    "mesz": 2,
+    "eet": 2,
+    "eest": 3,
+    "sast": 2,
+    "jst": 9,
+    "kst": 9,
+    "aest": 10,
+    "aedt": 11,
+    "awst": 8,
+    "nzst": 12,
+    "nzdt": 13,
+    "brt": -3,
+    "hst": -10,
+    "est": -5,
+    "edt": -4,
+    "cdt": -5,
+    "mst": -7,
+    "mdt": -6,
+    "pdt": -7,
 }
 _LANGUAGES = ("tr", "pl", "ru", "id", "nl", "it", "pt", "es", "fr", "de", "en")  # later ones win
 _HALVES = {

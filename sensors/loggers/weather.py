@@ -1,31 +1,29 @@
 """A weather file as hourly weather."""
 
-import csv
-import gzip
+from collections import defaultdict
 from datetime import tzinfo
 from pathlib import Path
 
 import numpy as np
 
 from farm.errors import BadInput
-from farm.quantities import Quantity
+from farm.hourly import weather_from
 from farm.weather import Weather
+from sensors.loggers.options import Options
+from sensors.loggers.reader import LoggerFile
 
 
 def read_weather(path: Path, zone: tzinfo | None = None) -> Weather:
-    try:
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            columns = {name: cells for name, *cells in zip(*csv.reader(file), strict=True)}
-        stamps = np.array([stamp.removesuffix("Z") for stamp in columns["time"]], "M8[s]")
-    except (OSError, KeyError, ValueError) as error:
-        raise BadInput(f"{path}: cannot read this as hourly weather: {error}") from error
-    hours = stamps.astype("M8[h]").astype(np.int64)
-    span = range(hours.min(), hours.max() + 1)
-    series = {}
-    for quantity in Quantity:
-        if any(columns.get(quantity, ())):
-            series[quantity] = np.full((1, len(span)), np.nan)
-            series[quantity][0, hours - span.start] = [float(cell or "nan") for cell in columns[quantity]]
-    if Quantity.LEAF_WETNESS in series:
-        series[Quantity.LEAF_WETNESS] *= 100 / 60  # minutes in the hour
-    return Weather(span, series)
+    """Any file that `import` reads unaided. `zone` is that of times that do not state their own."""
+    file = LoggerFile(path, Options(zone))
+    if len(file.sources) > 1:
+        names = ", ".join(map(repr, file.sources[:5]))
+        raise BadInput(f"{path}: it holds several stations or sensors ({names}); keep the rows of one")
+    pieces = defaultdict(list)
+    for _, part in file.parts():
+        for (_, quantity), series in part.items():
+            pieces[quantity].append(series)
+    weather = weather_from({quantity: np.concatenate(parts) for quantity, parts in pieces.items()})
+    if not weather.series:
+        raise BadInput(f"{path}: it holds no weather readings that are possible")
+    return weather

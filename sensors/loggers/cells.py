@@ -1,0 +1,109 @@
+"""From a block of text to arrays, through Arrow.
+
+Arrow's `array`, `scalar` and `to_numpy` all import pandas, so its buffers are read directly.
+"""
+
+import csv
+import io
+from collections.abc import Collection
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from farm.dates import MAX_LENGTH, Texts
+from farm.numbers import parse_number
+from farm.tables import split_rows
+from farm.weather import Floats
+from sensors.loggers.sheet import Sheet
+
+_MISSING = ["", "-", "--", "---", "NA", "N/A", "null", "NULL", "None", "unknown", "unavailable"]
+
+
+class Block:
+    """Some columns of some rows."""
+
+    def __init__(self, sheet: Sheet, text: str, positions: Collection[int]) -> None:
+        self.overlong: list[list[str]] = []  # rows with more cells than the header, which are left out
+        try:
+            self._table = _parse(sheet, text, positions)
+        except pa.ArrowInvalid:
+            self._table = _parse(sheet, self._squared(sheet, text), positions)
+
+    def __len__(self) -> int:
+        return int(self._table.num_rows)
+
+    def texts(self, position: int) -> Texts:
+        column = self._column(position)
+        offsets = np.frombuffer(column.buffers()[1], np.int32, len(column) + 1)
+        lengths, letters = np.diff(offsets), np.frombuffer(column.buffers()[2], np.uint8, offsets[-1])
+        width = max(int(lengths.max()), 1)
+        if lengths.min() == width:
+            return letters.view(f"S{width}")
+        if width > MAX_LENGTH:
+            return np.array([(cell or "").encode() for cell in column.to_pylist()], f"S{MAX_LENGTH}")
+        padded = np.zeros((len(column), width), np.uint8)
+        padded[np.arange(width) < lengths[:, None]] = letters
+        return padded.view(f"S{width}").ravel()
+
+    def distinct(self, position: int) -> tuple[list[str], NDArray[np.int32]]:
+        """The different texts in a column, and which of them each row has."""
+        encoded = pc.dictionary_encode(self._column(position), null_encoding="encode")
+        codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
+        return [(text or "").strip() for text in encoded.dictionary.to_pylist()], codes
+
+    def numbers(self, position: int, decimal_mark: str) -> Floats:
+        """NaN where a cell holds none."""
+        if decimal_mark == ".":
+            try:
+                return _as_floats(self._column(position).cast(pa.float64()))
+            except pa.ArrowInvalid:
+                pass
+        texts, codes = self.distinct(position)  # readings repeat, so there are few to parse one by one
+        return np.array([parse_number(text, decimal_mark) for text in texts])[codes]
+
+    def _column(self, position: int) -> pa.Array:
+        return self._table[str(position)].combine_chunks()
+
+    def _squared(self, sheet: Sheet, text: str) -> str:
+        """The same rows, all of the header's length."""
+        width, buffer = len(sheet.names), io.StringIO()
+        writer = csv.writer(buffer, delimiter=sheet.separator)
+        writer.writerow([""] * width)  # Arrow refuses an empty text
+        for _, cells in split_rows(io.StringIO(text.replace("\0", ""), newline=""), sheet.separator):
+            if any(cells[width:]) and "_time" not in sheet.names:  # InfluxDB's tables differ in their tags
+                self.overlong.append(cells)
+            else:
+                writer.writerow((cells + [""] * width)[:width])
+        return buffer.getvalue()
+
+
+def _parse(sheet: Sheet, text: str, positions: Collection[int]) -> pa.Table:
+    content, wanted = text.encode(), [str(position) for position in positions]
+    return pyarrow.csv.read_csv(
+        pa.py_buffer(content),
+        pyarrow.csv.ReadOptions(
+            column_names=[str(position) for position in range(len(sheet.names))],
+            block_size=len(content) + 1,
+            use_threads=False,
+        ),
+        pyarrow.csv.ParseOptions(delimiter=sheet.separator, newlines_in_values=True),
+        pyarrow.csv.ConvertOptions(
+            include_columns=wanted,
+            column_types=dict.fromkeys(wanted, pa.string()),
+            null_values=_MISSING,
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+
+
+def _as_floats(column: pa.Array) -> Floats:
+    present, content = column.buffers()
+    values = np.frombuffer(content, np.float64, len(column))
+    if not column.null_count:
+        return values
+    bits = np.unpackbits(np.frombuffer(present, np.uint8), count=len(column), bitorder="little")
+    return np.where(bits, values, np.nan)

@@ -1,0 +1,188 @@
+"""Deciding what each column is taken for, and in which unit."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+
+from farm.clock import DAY, HOUR, SECOND
+from farm.errors import BadInput
+from farm.quantities import SCALES, Quantity
+from farm.units import Unit
+from farm.weather import Floats
+from sensors.loggers.headers import file_unit, find_quantity, is_per_step, own_quantity, stated_unit
+from sensors.loggers.makes import RAIN_OR_BLANK
+from sensors.loggers.options import Choice, Options, offered_units
+from sensors.loggers.survey import Survey, Track
+from sensors.loggers.unstated import Evidence
+from sensors.loggers.words import Word, find_words
+
+# A counter that restarts less often loses less rain.
+_COUNTERS = (Word.EVER, Word.YEAR, Word.MONTH, Word.WEEK, Word.DAY, Word.EVENT)
+# How far below and above its range a sound reading strays: sunlight at night, fog, a "trace" of rain.
+_STRAYS = {Quantity.SOLAR_RADIATION: (20, 0), Quantity.RELATIVE_HUMIDITY: (0, 3), Quantity.RAIN: (0.1, 0)}
+_NEVER_NEAR_ZERO = (Quantity.RELATIVE_HUMIDITY, Quantity.SOIL_MOISTURE)
+
+
+@dataclass(frozen=True)
+class Column:
+    track: Track
+    quantity: Quantity | None = None
+    unit: Unit | None = None  # None if the column is left out
+    remark: str = ""
+    chosen: bool = False  # by the admin
+
+    def convert(self, values: Floats) -> Floats:
+        assert self.quantity
+        assert self.unit
+        if self.track.header == RAIN_OR_BLANK:
+            values = np.nan_to_num(values)
+        values = self.unit.convert_array(values)
+        if strays := _STRAYS.get(self.quantity):
+            _, lowest, highest = SCALES[self.quantity]
+            near = (values >= lowest - strays[0]) & (values <= highest + strays[1])
+            values = np.where(near, values.clip(lowest, highest), values)
+        return values
+
+    def left_out(self, why: str) -> "Column":
+        return replace(self, unit=None, remark=why)
+
+    def option(self, unit: str = "") -> str:
+        return f"--column {shlex.quote(f'{self.track.name}={self.quantity}{unit}')}"
+
+
+def choose_columns(survey: Survey, tracks: Sequence[Track], options: Options) -> list[Column]:
+    """All the tracks, of which at most one for each source and quantity is taken."""
+    names, numbers = [track.name for track in tracks], [track.position + 1 for track in tracks]
+    choices = {
+        index: choice
+        for choice in options.choices
+        if choice.meaning != "time"
+        for index in choice.matches(names, numbers)
+    }
+    columns: list[Column] = []
+    for _, group in groupby(enumerate(tracks), lambda pair: pair[1].source):
+        own = dict(group)
+        evidence = Evidence(list(own.values()), options.zone)
+        candidates = [_interpret(track, choices.get(index), evidence, survey) for index, track in own.items()]
+        columns += _pick(candidates, survey.labels.long)
+    return columns
+
+
+def _interpret(track: Track, choice: Choice | None, evidence: Evidence, survey: Survey) -> Column:
+    if choice and not isinstance(choice.meaning, Quantity):
+        return Column(track)
+    quantity = Quantity(choice.meaning) if choice else find_quantity(track.header)
+    column = Column(track, quantity, chosen=bool(choice))
+    if not quantity:
+        return column
+    if not track.count and track.header != RAIN_OR_BLANK:
+        return column.left_out("it is empty")
+    if quantity is Quantity.RAIN and not choice and not (survey.labels.long and own_quantity(track.header)):
+        column = _kind_of_rain(column)
+    if column.remark:
+        return column
+    unit, remark = (choice and choice.unit) or _unit_in_file(quantity, track, survey), ""
+    if not unit:
+        unit, remark = file_unit(quantity, evidence.unit(quantity, track) or ""), "unit inferred"
+    if not unit:
+        return column.left_out(
+            f"it has no unit; give {offered_units(quantity)} with {column.option(':UNIT')}"
+        )
+    if is_per_step(quantity, unit):
+        step = HOUR if own_quantity(track.header) and not track.step < HOUR else track.step
+        if np.isnan(step):
+            return column.left_out("one row does not show how long its total took")
+        unit = Unit(f"{unit.name} per {step / SECOND / 60:g} min", unit.factor * SECOND / step)
+    column = replace(
+        column, unit=unit, remark="" if own_quantity(track.header) and unit.factor == 1 else remark
+    )
+    return _checked(column)
+
+
+def _unit_in_file(quantity: Quantity, track: Track, survey: Survey) -> Unit | None:
+    if survey.labels.long and own_quantity(track.header) and "quantity" in map(str.lower, survey.sheet.names):
+        return Unit(SCALES[quantity].unit)  # written by `export`
+    if quantity is Quantity.RELATIVE_HUMIDITY and 0.1 < track.sample.max() <= 1.03:
+        return file_unit(quantity, "fraction")  # a spreadsheet keeps 45 % as 0.45
+    return stated_unit(quantity, track.header)
+
+
+def _kind_of_rain(column: Column) -> Column:
+    """Under like names, rain comes as the amount since the last row, as a counter and as a running sum."""
+    track, words = column.track, find_words(column.track.header)
+    if Word.HOUR in words and track.step < 0.9 * HOUR:
+        return column.left_out("it is the sum of the last hour, and the rows are closer than that")
+    if Word.DAY in words and track.step >= 0.9 * DAY:
+        return column
+    # A counter stands still above zero while it is dry, and moves one way.
+    values = track.sample
+    steps = np.diff(values)
+    rises, falls = sorted([(steps > 0).sum(), (steps < 0).sum()], reverse=True)
+    still = ((steps == 0) & (values[1:] > 0)).sum()
+    counts = (
+        rises >= 3 and rises >= 3 * falls and still > 3 * falls and (falls > 0 or still > 0 or rises > 20)
+    )
+    counts &= not own_quantity(track.header) or (falls == 0 and rises >= 20)
+    counts |= Word.TOTAL in words and falls == 0 and still > 0
+    return replace(column, quantity=Quantity.RAIN_TOTAL) if counts or words.keys() & _COUNTERS else column
+
+
+def _checked(column: Column) -> Column:
+    assert column.quantity
+    assert column.unit
+    _, lowest, highest = SCALES[column.quantity]
+    values = column.convert(column.track.sample)
+    if len(values) > 10 and ((values < lowest) | (values > highest)).mean() > 0.5:
+        fix = f"give its unit with {column.option(':UNIT')}"
+        return column.left_out(f"most of its values are impossible in {column.unit.name}; {fix}")
+    return column
+
+
+def _pick(columns: list[Column], long: bool) -> list[Column]:
+    best: dict[Quantity | None, Column] = {}
+    for quantity in dict.fromkeys(column.quantity for column in columns if column.quantity):
+        rivals = [
+            column
+            for column in columns
+            if column.quantity is quantity and column.track.count | bool(column.unit)
+        ]
+        ranks = [_rank(column, rivals) for column in rivals]
+        top = [column for column, rank in zip(rivals, ranks, strict=True) if rank == max(ranks)]
+        if not top:
+            continue
+        if len(top) > 1 and top[0].unit and (top[0].chosen or (long and quantity is not Quantity.BATTERY)):
+            names = " and ".join(repr(column.track.name) for column in top[:4])
+            raise BadInput(f"{names} are all {quantity}; pick one for this sensor, as with {top[0].option()}")
+        if not top[0].unit and (top[0].chosen or quantity is Quantity.AIR_TEMPERATURE):
+            raise BadInput(f"cannot take {top[0].track.name!r} as {quantity}: {top[0].remark}")
+        best[quantity] = top[0]
+    return [
+        column.left_out(f"another {column.quantity}; {column.option()} takes it")
+        if column.unit and best[column.quantity] is not column
+        else column
+        for column in columns
+    ]
+
+
+def _rank(column: Column, rivals: list[Column]) -> tuple[int, ...]:
+    """Higher is better. Among equals the first column wins."""
+    assert column.quantity
+    track, words = column.track, find_words(column.track.header)
+    usable = [
+        np.median(other.convert(other.track.sample)) for other in rivals if other.unit and other.track.count
+    ]
+    middle = np.median(column.convert(track.sample)) if column.unit and track.count else np.nan
+    return (
+        column.chosen,
+        bool(column.unit),
+        # A dead probe reads next to nothing, or has hardly any readings.
+        bool(not middle < 0.2 * max(usable, default=0) or column.quantity not in _NEVER_NEAR_ZERO),
+        10 * track.count >= max(other.track.count for other in rivals),
+        bool(own_quantity(track.header)),
+        Word.OUTDOOR in words,
+        not (column.unit and " per " in column.unit.name),
+        -next((index for index, word in enumerate(_COUNTERS) if word in words), 0),
+    )

@@ -1,0 +1,77 @@
+"""Putting a logger's file into the store."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from farm.clock import DAY
+from farm.errors import BadInput
+from farm.quality import check_range
+from farm.quantities import Quantity
+from farm.readings import Series
+from sensors.loggers.reader import LoggerFile
+from store import imports, readings
+from store.database import Database
+
+Progress = Callable[[int], None]  # told how many more rows are done
+
+
+@dataclass
+class Outcome:
+    read: Counter[tuple[str, Quantity]] = field(default_factory=Counter)  # by source
+    new: int = 0
+    differing: int = 0
+    removed: int = 0
+    impossible: int = 0
+    mistimed: int = 0
+
+
+def import_file(
+    db: Database | None,
+    file: LoggerFile,
+    sensors: Mapping[str, str],
+    now: int,
+    replace: bool = False,
+    progress: Progress = lambda rows: None,
+) -> Outcome:
+    """Store each source's readings as those of its sensor. With no store, only count them."""
+    outcome = Outcome()
+    origins = {
+        source: imports.Import(f"{file.survey.fingerprint} {source}", sensor, file.survey.start)
+        for source, sensor in sensors.items()
+    }
+    if file.survey.span[0] > now + DAY:
+        raise BadInput(
+            f"{file.path}: all its times are in the future; check --date-order and this machine's clock"
+        )
+    if db and replace:
+        outcome.removed = sum(imports.take_back(db, origin) for origin in origins.values())
+        # All first, or a row that the file repeats would replace the one before it.
+        for source, quantity, series in _timely(file, now, Outcome(), lambda rows: None):
+            outcome.removed += readings.remove(db, sensors[source], quantity, series["time"])
+    elif db and any(imports.has_other_times(db, origin) for origin in origins.values()):
+        raise BadInput(
+            f"{file.path}: it was imported before with another time zone or date order; "
+            "add --replace to redo that import, so that its readings are not stored twice"
+        )
+    for source, quantity, series in _timely(file, now, outcome, progress):
+        check_range(quantity, series)
+        outcome.read[source, quantity] += len(series)
+        outcome.impossible += int((series["doubt"] != 0).sum())
+        if db:
+            new, differing = imports.add(db, origins[source], quantity, series)
+            outcome.new += new
+            outcome.differing += differing
+    return outcome
+
+
+def _timely(
+    file: LoggerFile, now: int, outcome: Outcome, progress: Progress
+) -> Iterator[tuple[str, Quantity, Series]]:
+    """The readings, without those from the future, which would keep the real ones out when they come."""
+    for rows, part in file.parts():
+        for (source, quantity), series in part.items():
+            ahead = series["time"] > now + DAY
+            outcome.mistimed += int(ahead.sum())
+            yield source, quantity, series[~ahead] if ahead.any() else series
+        progress(rows)

@@ -1,0 +1,149 @@
+"""Makes and weather services whose headers are codes, or leave the unit or zone to the manual."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from farm.tables import plain_text
+
+
+class Make(NamedTuple):
+    name: str
+    signature: str  # a pattern that one of its headers fits, as `plain_text` gives it
+    meanings: Mapping[str, str]  # patterns for its headers, and what they would be in plain words
+
+
+CONSOLE_WIND = "wind speed, from a Davis console"
+RAIN_OR_BLANK = "rain (mm), blank when dry"
+
+MAKES = (
+    Make(
+        "Davis",
+        r"arc int|iss recept|thw index",
+        {
+            r"wind speed": CONSOLE_WIND,
+            r"leaf wet \d": "leaf wetness (0-15)",
+            r"soil \d moist": "soil tension",
+            r"solar energy": "",
+            r"solar rad": "solar radiation (W/m²)",
+        },
+    ),
+    Make(
+        "WeeWX",
+        r"usunits",
+        {
+            r"leafwet\d": "leaf wetness (0-15)",
+            r"soilmoist\d": "soil tension",
+            r"radiation": "solar radiation (W/m²)",
+            r"consbatteryvoltage": "battery (V)",
+            r".*status|heating.*|apptemp\d?|humidex\d?|snow.*|maxsolarrad": "",
+        },
+    ),
+    Make(
+        "Ecowitt or Ambient upload",
+        r"tempf|dateutc",
+        {
+            r"dateutc": "time (UTC)",
+            r"tempinf|humidityin|.*batt.*": "",
+            r"temp\d?f": "temperature (°F)",
+            r"windspeedmph": "wind speed (mph)",
+            r"solarradiation": "solar radiation (W/m²)",
+            r"soilmoisture\d+": "soil moisture (%)",
+            r"(total|yearly)rainin": "accumulated rain (in)",
+            r"dailyrainin": "daily rain (in)",
+            r"rainratein": "",
+        },
+    ),
+    Make(
+        "DWD",
+        r"mess datum",
+        {
+            r"mess datum": "time (UTC)",
+            r"tt tu|tt 10": "air temperature (°C)",
+            r"rf tu|rf 10|rf std": "relative humidity (%)",
+            r"r1|rws 10": "rain (mm)",
+            r"f|ff 10": "wind speed (m/s)",
+            r"fg lberg|gs 10": "solar radiation (J/cm²)",
+            r"v te00[25]": "soil temperature (°C)",
+        },
+    ),
+    Make(
+        "KNMI",
+        r"yyyymmdd",
+        {
+            r"hh?": "hour (UTC)",
+            r"t": "air temperature (0.1 °C)",
+            r"u": "relative humidity (%)",
+            r"rh": "rain (0.1 mm)",
+            r"fh": "wind speed (0.1 m/s)",
+            r"q": "solar radiation (J/cm²)",
+            r"t10n?": "",
+        },
+    ),
+    Make(
+        "Météo-France",
+        r"aaaammjjhh(mn)?",
+        {
+            r"t": "air temperature (°C)",
+            r"u": "relative humidity (%)",
+            r"rr1?": "rain (mm)",
+            r"ff": "wind speed (m/s)",
+            r"glo": "solar radiation (J/cm²)",
+            r"t10": "soil temperature (°C)",
+            r"t\d+": "",
+        },
+    ),
+    Make(
+        "MeteoSwiss",
+        r"tre200[hs]0",
+        {
+            r"time|reference timestamp": "time (UTC)",
+            r"tre200[hs]0": "air temperature (°C)",
+            r"ure200[hs]0": "relative humidity (%)",
+            r"rre150[hz]0": "rain (mm)",
+            r"fkl010[hz]0": "wind speed (m/s)",
+            r"gre000[hz]0": "solar radiation (W/m²)",
+        },
+    ),
+    Make(
+        "Met Éireann",
+        r"wdsp",
+        {
+            r"date": "time (UTC)",
+            r"temp": "temperature (°C)",
+            r"rain": "rain (mm)",
+            r"wdsp": "wind speed (kn)",
+        },
+    ),
+    Make(
+        "Iowa Environmental Mesonet",
+        r"relh",
+        {r"tmpf": "temperature (°F)", r"tmpc": "temperature (°C)", r"sknt": "wind speed (kn)"},
+    ),
+    Make(
+        "NASA POWER",
+        r"t2m|rh2m",
+        {
+            r"t2m": "air temperature (°C)",
+            r"rh2m": "relative humidity (%)",
+            r"ws2m": "wind speed (m/s)",
+            r"hr": "hour",
+        },
+    ),
+    Make("KMA", r"지점", {r"강수량 mm": RAIN_OR_BLANK}),
+)
+
+# WeeWX's `usUnits`: the units of temperature, rain and wind.
+WEEWX_UNITS = {1: ("°F", "in", "mph"), 16: ("°C", "cm", "km/h"), 17: ("°C", "mm", "m/s")}
+
+
+def explain(headers: Sequence[str]) -> list[str]:
+    """The headers, with those of a known make put in plain words."""
+    plain = [plain_text(header) for header in headers]
+    for make in MAKES:
+        if any(re.fullmatch(make.signature, name) for name in plain):
+            return [
+                next((words for code, words in make.meanings.items() if re.fullmatch(code, name)), header)
+                for header, name in zip(headers, plain, strict=True)
+            ]
+    return list(headers)

@@ -1,0 +1,138 @@
+"""Finding the table in a logger's file: its titles, its header and where its rows begin."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, islice
+from pathlib import Path
+from statistics import median
+
+from farm.errors import BadInput
+from farm.tables import HEAD_SIZE, Opener, Row, csv_opener, find_separator, split_rows, text_opener
+from sensors.loggers.aligned import aligned_rows
+from sensors.loggers.headers import find_quantity
+from sensors.loggers.makes import explain
+from sensors.loggers.words import Word, find_words
+from store.weewx import archive_rows, is_database
+
+BLOCK_SIZE = 1 << 21  # characters that are parsed at a time
+MAX_LINE = 1 << 16
+MAX_COLUMNS = 1000
+HEAD_ROWS = 300  # the header must be among them
+
+_VALUE = re.compile(r"[-+−]?[\d.,]+|.*\d[-/.:]\d+[-/.:]\d.*|.*\d:\d\d.*")
+_ANNOTATIONS = ("#group", "#datatype", "#default")  # InfluxDB's
+
+
+@dataclass(frozen=True)
+class Sheet:
+    open_text: Opener
+    separator: str
+    titles: list[str]
+    names: list[str]  # the headers as the file has them
+    headers: list[str]  # with the rows of units, and with a make's codes in plain words
+    examples: list[list[str]]  # the first rows, each as long as the header
+    first_line: int
+
+    def blocks(self) -> Iterator[str]:
+        """The text of the rows, in pieces that end where a row does."""
+        with self.open_text() as file:
+            for _ in range(self.first_line - 1):
+                file.readline()
+            while block := file.read(BLOCK_SIZE):
+                rest = [file.readline(MAX_LINE)]
+                if len(rest[0]) == MAX_LINE:
+                    raise BadInput(f"a line is over {MAX_LINE:,} characters long, so this is no table")
+                quotes = block.count('"') + rest[0].count('"') if '"' in block else 0
+                while quotes % 2 and len(rest) < 100:  # a quoted cell may hold line breaks
+                    rest.append(file.readline(MAX_LINE))
+                    quotes += rest[-1].count('"')
+                yield block + "".join(rest)
+
+    def where(self, text: str) -> str:
+        """The start of a message about a cell: its line, if that can be found."""
+        with self.open_text() as file:
+            for number, line in enumerate(file, 1):
+                if number >= self.first_line and all(word in line for word in text.split()):
+                    return f"line {number}: "
+        return ""
+
+
+def open_sheet(path: Path) -> Sheet:
+    open_text = csv_opener(archive_rows(path)) if is_database(path) else text_opener(path)
+    head = _head(open_text)
+    if not (separator := find_separator(head)):
+        open_text, separator = csv_opener(aligned_rows(open_text)), "\t"
+        head = _head(open_text)
+    rows = list(islice(split_rows(io.StringIO(head, newline=""), separator), HEAD_ROWS))
+    if not (top := _find_header(rows)) or not (body := _body(rows, top)):
+        raise BadInput(
+            "found no header with rows of readings under it; it must name the time and each column"
+        )
+    above = [row for row in rows if row.line < top.line]
+    width = max(len(top.cells), len(body[0].cells))
+    if width > MAX_COLUMNS:
+        raise BadInput(f"it has {width:,} columns, and the most is {MAX_COLUMNS:,}; delete those not needed")
+
+    def padded(row: Row) -> list[str]:
+        return (row.cells + [""] * width)[:width]
+
+    names = _with_upper_row(padded(above[-1]), padded(top)) if above else padded(top)
+    headers = names
+    for row in rows[len(above) + 1 : rows.index(body[0])]:  # units, and how the logger processed the values
+        headers = [
+            f"{text} ({cell})" if cell else text for text, cell in zip(headers, padded(row), strict=True)
+        ]
+    titles = [" ".join(row.cells).strip() for row in above]
+    return Sheet(open_text, separator, titles, names, explain(headers), list(map(padded, body)), body[0].line)
+
+
+def _head(open_text: Opener) -> str:
+    with open_text() as file:
+        head = file.read(HEAD_SIZE) + file.readline(MAX_LINE)
+    if head.count("\0") > len(head) / 1000 and "\0" in head[:200]:
+        raise BadInput("this is not text, a workbook or a WeeWX database; export it from its program as CSV")
+    return head
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row.cells))
+
+
+def _values(row: Row) -> int:
+    return sum(len(cell) < 64 and bool(_VALUE.fullmatch(cell)) for cell in row.cells)
+
+
+def _find_header(rows: list[Row]) -> Row | None:
+    """Of the rows of words that are about as wide as the table, the one that names most that we know."""
+
+    def score(row: Row) -> tuple[bool, int, int]:
+        headers = explain(row.cells[:MAX_COLUMNS])
+        timed = any(Word.TIME in find_words(header) for header in headers)
+        return timed, sum(bool(find_quantity(header)) for header in headers), _filled(row)
+
+    least = max(2, 0.7 * median(map(_filled, rows[-20:]))) if rows else 0
+    worded = [
+        row
+        for row in rows
+        if _filled(row) >= least
+        and row.cells[0] not in _ANNOTATIONS
+        and not any(cell[:1].isdigit() and _VALUE.fullmatch(cell[:64]) for cell in row.cells[:3])
+        and 3 * _values(row) <= _filled(row)
+    ]
+    return max(worded, key=score, default=None)
+
+
+def _body(rows: list[Row], top: Row) -> list[Row]:
+    return [row for row in rows if row.line > top.line and _values(row)]
+
+
+def _with_upper_row(upper: list[str], names: list[str]) -> list[str]:
+    """Davis splits each name over two rows, and Ecowitt's site puts `Outdoor` over a group of columns."""
+    places = [cell for cell in upper if {Word.INDOOR, Word.OUTDOOR} & find_words(cell).keys()]
+    if not places or sum(map(bool, upper)) < 2 or (upper[0] and Word.TIME not in find_words(upper[0])):
+        return names
+    if Word.TEMPERATURE not in find_words(" ".join(upper[:3])):
+        upper = list(accumulate(upper, lambda group, cell: cell or group))
+    return [f"{over} {name}".strip() for over, name in zip(upper, names, strict=True)]

@@ -1,0 +1,184 @@
+"""A first pass over a file, for what only the whole of it can tell: its times, its series and their sizes.
+
+Nothing is stored until this has found the file sound. It keeps ten bytes a row, and samples of the values.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import tzinfo
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farm.clock import DAY
+from farm.dates import UNREADABLE, DateOrder, Texts, find_order, read_stamps, rows_by_kind, unknown_order
+from farm.errors import BadInput
+from farm.numbers import find_decimal_mark, split_number
+from farm.tables import plain_text
+from farm.weather import Floats
+from sensors.loggers.cells import Block
+from sensors.loggers.labels import Labels
+from sensors.loggers.options import Options
+from sensors.loggers.sheet import Sheet
+from sensors.loggers.stamps import find_time_columns, zone_in_file
+from sensors.loggers.zones import standard_time, to_utc
+
+SAMPLE_SIZE = 2000  # values of each series from each block
+TOLERATED = 0.01  # the share of rows that may be damaged, as by a power cut, before the file is refused
+NO_GROUP = -1  # of a row that is left out
+
+# Loggers' codes for "no value".
+_SENTINELS = (-99_999, -9999.9, -9999, -7999, -6999, -999.9, -999, -888.88, -99.9, -99)
+
+
+@dataclass
+class Track:
+    """One column's values, or those of one name where the file has a row for each reading."""
+
+    source: str  # the sensor or station, if the file names it
+    name: str
+    header: str
+    position: int
+    group: int
+    count: int = 0
+    samples: list[Floats] = field(default_factory=list)
+    steps: list[float] = field(default_factory=list)
+
+    @property
+    def sample(self) -> Floats:
+        return np.concatenate([np.empty(0), *self.samples])
+
+    @property
+    def step(self) -> float:
+        """The usual time between rows, in microseconds. NaN for a single row."""
+        return float(np.median(self.steps)) if self.steps else np.nan
+
+
+class Survey:
+    def __init__(self, sheet: Sheet, options: Options) -> None:
+        self.sheet = sheet
+        numbers = range(1, len(sheet.names) + 1)
+        chosen = [
+            choice.matches(sheet.names, numbers)[0] for choice in options.choices if choice.meaning == "time"
+        ]
+        self.time_columns = find_time_columns(sheet, chosen)
+        self._timing = set(self.time_columns.positions)
+        self.labels = Labels(sheet, self._timing)
+        self.positions = self.labels.value_positions
+        examples = [row[position] for row in sheet.examples for position in self.positions[:50]]
+        self.decimal_mark = find_decimal_mark(examples) or ("," if sheet.separator == ";" else ".")
+        self.order = options.date_order or self._find_order()
+        self.tracks: dict[tuple[int, int], Track] = {}
+        self.damaged = 0
+        self.complaint = ""  # about the first damaged row
+        self._last_stamp = b""
+
+        times, groups, local = bytearray(), bytearray(), bytearray()  # these grow in place
+        for block in self.blocks({*self._timing, *self.labels.positions, *self.positions}):
+            for kept, part in zip((times, groups, local), self._scan(block), strict=True):
+                kept += part.data
+        self.times, self.groups = np.frombuffer(times, np.int64), np.frombuffer(groups, np.int16)
+        self.rows = int((self.groups != NO_GROUP).sum())
+        if not self.rows or self.damaged > max(1, TOLERATED * self.rows):
+            raise BadInput(self.complaint or "no row has a time that can be read")
+        self.stated_zone = zone_in_file(sheet, self.time_columns)
+        self.zone = self._convert(np.frombuffer(local, np.bool_), self.stated_zone or options.zone)
+        self.unset = self._drop_unset()
+        kept = self.groups != NO_GROUP
+        self.start = int(self.times[kept.argmax()])
+        self.span = int(self.times.min(where=kept, initial=-UNREADABLE)), int(self.times.max())
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same rows, whatever zone and units they are read with."""
+        return f"{self.rows} {crc32(repr((self.sheet.examples, self._last_stamp)).encode()):x}"
+
+    def blocks(self, positions: set[int]) -> Iterator[Block]:
+        return filter(len, (Block(self.sheet, text, positions) for text in self.sheet.blocks()))
+
+    def values(self, block: Block, position: int) -> Floats:
+        values = block.numbers(position, self.decimal_mark)
+        odd = np.flatnonzero((values <= max(_SENTINELS)) | (values == np.inf))
+        if len(odd):
+            values = values.copy()
+            values[odd[np.isin(values[odd], _SENTINELS) | np.isinf(values[odd])]] = np.nan
+        return values
+
+    def _find_order(self) -> DateOrder:
+        for block in self.blocks(self._timing):
+            if order := find_order(texts := self.time_columns.texts(block)):
+                return order
+        raise unknown_order(texts)
+
+    def _scan(self, block: Block) -> tuple[NDArray[np.generic], ...]:
+        texts = self.time_columns.texts(block)
+        times, zoned = read_stamps(texts, self.order)
+        readable = times != UNREADABLE
+        self._note_damage(block, texts, ~readable)
+        groups = np.full(len(block), NO_GROUP, np.int16)
+        if readable.any():
+            groups[readable] = self.labels.group(block, readable)
+            self._last_stamp = bytes(texts[np.flatnonzero(readable)[-1]])
+        members = [rows for rows in rows_by_kind(groups) if groups[rows[0]] != NO_GROUP]
+        steps = [np.abs(np.diff(times[rows[:SAMPLE_SIZE]])) for rows in members]
+        usual = [[float(np.median(gaps[gaps > 0]))] if gaps.any() else [] for gaps in steps]
+        for position in self.positions:
+            column = self.values(block, position)
+            for rows, step in zip(members, usual, strict=True):
+                track = self._track(int(groups[rows[0]]), position)
+                values = column if len(rows) == len(column) else column[rows]
+                values = values[~np.isnan(values)]
+                track.count += len(values)
+                track.samples.append(values[:: len(values) // SAMPLE_SIZE + 1].copy())
+                track.steps += step
+        return times, groups, readable & ~zoned
+
+    def _track(self, group: int, position: int) -> Track:
+        if (group, position) not in self.tracks:
+            source, name, header = self.labels.describe(group, position)
+            suffixes = {split_number(row[position])[1] for row in self.sheet.examples[:20]} - {""}
+            if len(suffixes) == 1 and not self.labels.long:  # the unit is in the cells, as in `75 °F`
+                header += f" ({suffixes.pop()})"
+            self.tracks[group, position] = Track(source, name, header, position, group)
+        return self.tracks[group, position]
+
+    def _note_damage(self, block: Block, texts: Texts, unreadable: NDArray[np.bool_]) -> None:
+        """Repeated headers, totals and notes have no date in them, and are no damage."""
+        cells = [text.decode(errors="replace").strip() for text in texts[unreadable].tolist()]
+        broken = [
+            cell for cell in cells if cell[:1].isdigit() and cell != "99:99" and cell not in self.sheet.names
+        ]
+        self.damaged += len(broken) + len(block.overlong)
+        if broken and not self.complaint:
+            self.complaint = (
+                f"{self.sheet.where(broken[0])}{broken[0]!r} is no date and time in {self.order} order; "
+                "correct it, or give another --date-order"
+            )
+        elif block.overlong and not self.complaint:
+            self.complaint = (
+                f"{self.sheet.where(' '.join(block.overlong[0]))}the row has more cells than the header; "
+                "put quotes around any cell that holds the separator"
+            )
+
+    def _drop_unset(self) -> int:
+        """Leave out the rows that a logger wrote after a restart, with its clock still in January 1970."""
+        unset = (self.times > -DAY) & (self.times < 31 * DAY)
+        if not unset.any() or self.times.max() < 365 * DAY or ((self.times // (31 * DAY)) == 2).any():
+            return 0
+        self.groups[unset] = NO_GROUP
+        return int(unset.sum())
+
+    def _convert(self, local: NDArray[np.bool_], zone: tzinfo | None) -> tzinfo | None:
+        """Turn the times into UTC. Returns the zone of those that did not state their own."""
+        if not local.any():
+            return None
+        if not zone:
+            raise BadInput(
+                "it does not say which time zone its times are in; give the logger's with --timezone, "
+                "such as Asia/Kolkata, or UTC-6 for a clock that ignores summer time"
+            )
+        if {"lst", "standard"} & set(plain_text(self.time_columns.header).split()):
+            zone = standard_time(zone, int(self.times[local.argmax()]) - DAY)
+        to_utc(self.times, local, self.groups, zone)
+        return zone

@@ -1,0 +1,146 @@
+"""The unit of a column whose header gives none, where the values and the other columns leave only one."""
+
+from collections.abc import Sequence
+from datetime import tzinfo
+from functools import cached_property
+from importlib.resources import files
+
+import numpy as np
+
+from farm.clock import HOUR, MINUTE
+from farm.errors import BadInput
+from farm.quantities import Quantity
+from farm.tables import plain_text
+from farm.weather import Floats
+from sensors.loggers.headers import find_quantity, own_quantity, stated_unit
+from sensors.loggers.makes import CONSOLE_WIND, WEEWX_UNITS
+from sensors.loggers.survey import Track
+from sensors.loggers.words import Word, find_words
+
+_SPEEDS = {"mph": 1.0, "km/h": 1.609344, "m/s": 0.44704, "kn": 0.868976}  # one mph in each
+
+
+class Evidence:
+    """What the columns of one source say about each other."""
+
+    def __init__(self, tracks: Sequence[Track], zone: tzinfo | None) -> None:
+        self._tracks = [track for track in tracks if track.count]
+        self._zone = zone
+
+    def unit(self, quantity: Quantity, track: Track) -> str | None:
+        """None if more than one is possible."""
+        low, middle, high = np.percentile(track.sample, (2, 50, 98))
+        top, own = track.sample.max(), own_quantity(track.header) is not None
+        match quantity:
+            case Quantity.AIR_TEMPERATURE | Quantity.SOIL_TEMPERATURE:
+                return self._weewx[0] or self._temperature(track, own)
+            case Quantity.RELATIVE_HUMIDITY:
+                return "%"
+            case Quantity.SOIL_MOISTURE if own or Word.VOLUMETRIC in find_words(track.header):
+                # Without a word that says so, a probe's 0-100 is an index and not a share of the soil.
+                return "m³/m³" if high <= 1 else "%" if not own and low > 1 and high <= 70 else None
+            case Quantity.LEAF_WETNESS:
+                minutes = (HOUR if np.isnan(track.step) else track.step) / MINUTE
+                if top <= minutes and (own or top == minutes):
+                    return "min"
+                return "%" if own and 60 < top <= 100 else None
+            case Quantity.RAIN | Quantity.RAIN_TOTAL:
+                return self._weewx[1] or self._rain(track, own)
+            case Quantity.WIND_SPEED if track.header == CONSOLE_WIND:
+                return _whole_mph(track.sample)
+            case Quantity.WIND_SPEED:
+                return self._weewx[2] or ("m/s" if own and self._metric_names else None)
+            case Quantity.SOLAR_RADIATION:
+                return "W/m²" if own or 50 < top < 1500 else None
+            case Quantity.BATTERY:
+                return "mV" if middle > 1000 else "%" if middle > 30 else "V" if middle > 1 else None
+        return None
+
+    def _temperature(self, track: Track, own: bool = False) -> str | None:
+        middle, high = np.percentile(track.sample, (50, 95))
+        if 230 < middle < 330:
+            return "K"
+        if 55 < high < 135 and middle > 45 and not (middle == high == 85):  # 85 is a probe's code for a fault
+            return "°F"
+        if own or self._system:
+            return "°C" if own else self._system
+        # A cold spell in °F has the numbers of a warm one in °C.
+        return "°C" if middle <= 36 and high <= 50 and not self._in_united_states else None
+
+    def _rain(self, track: Track, own: bool) -> str | None:
+        if not track.sample.any() or (own and self._metric_names):
+            return "mm"
+        air = self._first(Quantity.AIR_TEMPERATURE)
+        stated = air and stated_unit(Quantity.AIR_TEMPERATURE, air.header)
+        scale = stated.name if stated else air and self._temperature(air)
+        hundredths = 0 < np.abs(track.sample[track.sample != 0]).min() < 0.095  # finer than a gauge in mm
+        return {("°F", True): "in", ("°C", False): "mm"}.get((scale or "", bool(hundredths)))
+
+    @cached_property
+    def _metric_names(self) -> bool:
+        """Whether the file is in our own words, and so our own units. A lone `rain` does not show that."""
+        named = [(quantity, track) for track in self._tracks if (quantity := find_quantity(track.header))]
+        ours = all(own_quantity(track.header) for _, track in named) or any(
+            track.header == Quantity.AIR_TEMPERATURE for _, track in named
+        )
+        return ours and not any(
+            quantity is Quantity.AIR_TEMPERATURE and self._temperature(track, own=True) == "°F"
+            for quantity, track in named
+        )
+
+    @cached_property
+    def _weewx(self) -> Sequence[str | None]:
+        codes = {
+            code for track in self._tracks if plain_text(track.name) == "usunits" for code in track.sample
+        }
+        if len(codes) > 1:
+            raise BadInput("its rows are in several unit systems; convert it to one with WeeWX first")
+        return WEEWX_UNITS.get(int(codes.pop()) if codes else 0, (None, None, None))
+
+    @cached_property
+    def _system(self) -> str | None:
+        """°C or °F, if the dew point or the barometer shows which."""
+        air, humidity = self._first(Quantity.AIR_TEMPERATURE), self._first(Quantity.RELATIVE_HUMIDITY)
+        for track in self._tracks:
+            dew = Word.DEW_POINT in find_words(track.header)
+            if (
+                dew
+                and air
+                and humidity
+                and (unit := _by_dew_point(air.sample, humidity.sample, track.sample))
+            ):
+                return unit
+        for track in self._tracks:
+            if Word.PRESSURE in find_words(track.header) and 25 < np.median(track.sample) < 32:
+                return "°F" if self._in_united_states or plain_text(track.name) == "bar" else None
+        return None
+
+    @cached_property
+    def _in_united_states(self) -> bool:
+        zones = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines()
+        name = str(self._zone)
+        return name.startswith("US/") or any(line.split("\t")[:3:2] == ["US", name] for line in zones)
+
+    def _first(self, quantity: Quantity) -> Track | None:
+        return next((track for track in self._tracks if find_quantity(track.header) is quantity), None)
+
+
+def _by_dew_point(air: Floats, humidity: Floats, dew: Floats) -> str | None:
+    """The Magnus formula ties the three together in only one of the scales."""
+    if not len(air) == len(humidity) == len(dew):
+        return None
+    errors = {}
+    for unit, (warm, cool) in {"°C": (air, dew), "°F": ((air - 32) / 1.8, (dew - 32) / 1.8)}.items():
+        with np.errstate(all="ignore"):
+            implied = 100 * np.exp(17.62 * cool / (243.12 + cool) - 17.62 * warm / (243.12 + warm))
+        errors[unit] = np.median(np.abs(implied - humidity))
+    best = min(errors, key=errors.__getitem__)
+    return best if 3 * errors[best] + 0.5 < max(errors.values()) else None
+
+
+def _whole_mph(speeds: Floats) -> str | None:
+    """A Davis console logs whole miles an hour, and that grain shows through any conversion."""
+    fitting = [
+        unit for unit, mph in _SPEEDS.items() if (np.abs(np.rint(speeds / mph) * mph - speeds) < 0.06).all()
+    ]
+    return fitting[0] if len(fitting) == 1 or not speeds.any() else None
