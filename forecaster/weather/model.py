@@ -1,0 +1,74 @@
+"""The trained forecaster, as served: a folder with one ONNX file for each kind of model."""
+
+import logging
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from zlib import crc32
+
+import numpy as np
+
+from farm.errors import Failure
+from forecaster.weather.features import describe
+from forecaster.weather.history import Hours, Singles, Station
+from forecaster.weather.quantiles import keep_possible
+from forecaster.weather.settings import BLEND, Kind
+from forecaster.weather.trajectories import Patterns
+from learning.folder import CARD, Card, find_model, load_network
+
+log = logging.getLogger(__name__)
+
+NAME = "weather"
+SHIPPED = Path(__file__).with_name("models")
+PATTERNS = "patterns.npz"
+
+_BATCH = 32  # ONNX Runtime keeps the memory of its largest batch
+
+
+def network_path(folder: Path, kind: Kind) -> Path:
+    return folder / f"{kind}.onnx"
+
+
+class Forecaster:
+    """The mean of some of a folder's models."""
+
+    def __init__(self, folder: Path, kinds: Sequence[Kind] = BLEND) -> None:
+        self.folder, self.kinds, self.card = folder, tuple(kinds), Card.read(folder)
+        self.version = f"{crc32((folder / CARD).read_bytes()):08x} {'+'.join(kinds)}"
+        try:
+            self._networks = [load_network(network_path(folder, kind)) for kind in kinds]
+        except Exception as error:  # ONNX Runtime's errors have no narrower common class
+            raise Failure(f"cannot load the model in {folder}: {error}") from error
+
+    @cached_property
+    def patterns(self) -> Patterns:
+        """A model that was tuned to a farm has none of its own, and borrows the shipped one's."""
+        own = self.folder / PATTERNS
+        return Patterns.read(own if own.exists() else SHIPPED / NAME / PATTERNS)
+
+    def quantiles(self, station: Station, starts: Hours) -> Singles:
+        """`[start, quantity, lead, level]`, each from the hours before its start. NaN where they are empty."""
+        batches = np.split(starts, range(_BATCH, len(starts), _BATCH))
+        return np.concatenate([self._forecast(station, batch) for batch in batches])
+
+    def _forecast(self, station: Station, starts: Hours) -> Singles:
+        inputs, base, scale = describe(station.before(starts), starts, station.latitude, station.longitude)
+        total = sum(network.run(None, inputs._asdict())[0] for network in self._networks)
+        return keep_possible(base[..., None] + scale[..., None] / len(self._networks) * total)
+
+
+def load_forecaster(state_dir: Path | None = None, kinds: tuple[Kind, ...] = BLEND) -> Forecaster:
+    """The farm's own model, or else the shipped one. It is loaded once, and again when it is replaced."""
+    folder = find_model(NAME, SHIPPED, state_dir) or SHIPPED / NAME
+    return _load(folder, kinds, (folder / CARD).stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)
+def _load(folder: Path, kinds: tuple[Kind, ...], written: int) -> Forecaster:
+    try:
+        return Forecaster(folder, kinds)
+    except Failure as error:
+        if folder.parent == SHIPPED:
+            raise
+        log.error("%s; using the shipped forecaster until that folder is removed or replaced", error)
+        return Forecaster(SHIPPED / NAME, kinds)

@@ -1,0 +1,154 @@
+"""Each field's weather ahead, and the jobs that score it, correct it and fetch a second opinion."""
+
+import logging
+from datetime import datetime, timedelta
+from functools import partial
+
+import numpy as np
+
+from farm.clock import format_time, hour_of, start_of_hour
+from farm.errors import Failure
+from farm.quantities import SCALES, Quantity
+from farm.weather import Weather
+from forecaster.weather import open_meteo, regional
+from forecaster.weather.correction import LEARNING_HOURS, Correction, improve
+from forecaster.weather.history import FORECAST, LEAD_HOURS, Station
+from forecaster.weather.history import HISTORY_HOURS as HISTORY_HOURS
+from forecaster.weather.model import load_forecaster
+from forecaster.weather.scores import Score, average, band_of, score
+from gateway.config import Config
+from gateway.jobs import Job
+from store import forecasts
+from store.database import Database
+from store.weather import field_weather
+
+log = logging.getLogger(__name__)
+
+STALE_HOURS = 24  # a quantity unheard for this long is not forecast: a guess must not hide a dead sensor
+KEEP_EVERY = 7  # hours between the forecasts kept for scoring, so that they start at all times of day
+SCORED_DAYS = 30
+REVIEW_HOURS = 7 * 24  # trying a correction more often would only give luck more chances
+
+
+def weather_ahead(db: Database, config: Config, field_name: str, measured: Weather) -> Weather | None:
+    """Trajectories for the 72 hours after `measured`, which should hold HISTORY_HOURS."""
+    station, start = _station(config, measured), measured.hours.stop
+    starts = np.array([start])
+    stale = np.isnan(station.table(range(start - STALE_HOURS, start))[: len(FORECAST)]).all(axis=1)
+    if stale.all():
+        return None
+    forecaster = load_forecaster(config.state_dir, config.forecast.models)
+    site = forecasts.site_of(config.fields[field_name].sensors)
+
+    batch = forecaster.quantiles(station, starts)
+    if found := forecasts.read_correction(db, site, forecaster.version):
+        batch = Correction(*found[1]).apply(batch, station, starts)
+    quantiles = batch[0]
+    if outside := _regional(db, config):
+        quantiles = regional.blend(quantiles, measured, outside[1], issued=outside[0])
+    quantiles[stale] = np.nan
+    forecasts.add_forecast(db, site, start, band_of(quantiles), apart=KEEP_EVERY)
+
+    ahead = forecaster.patterns.trajectories(quantiles, start, station.longitude)
+    # Only a gauge shows that rain reaches this crop, which may be under cover.
+    return regional.with_rain(ahead, outside[1]) if outside and Quantity.RAIN in measured else ahead
+
+
+def jobs(config: Config) -> list[Job]:
+    found = [
+        Job("score forecasts", timedelta(hours=6), partial(score_forecasts, config)),
+        Job("correct forecasts", timedelta(hours=6), partial(correct_forecasts, config)),
+    ]
+    if config.forecast.open_meteo.enabled:
+        found.append(Job("fetch Open-Meteo", config.forecast.open_meteo.every, _Fetcher(config)))
+    return found
+
+
+def score_forecasts(config: Config, db: Database, now: datetime) -> None:
+    """Hold the forecasts that were really issued to what the sensors then measured."""
+    hour = hour_of(now)
+    since = hour - SCORED_DAYS * 24
+    scores = {}
+    for site, sensors in sites(config).items():
+        if past := forecasts.past_forecasts(db, site, range(since, hour - LEAD_HOURS + 1)):
+            station = _station(config, field_weather(db, sensors, range(since - 24, hour)))
+            bands = np.reshape(list(past.values()), (len(past), len(FORECAST), LEAD_HOURS, -1))
+            scores[site] = len(past), score(bands, station, np.array(list(past)))
+    forecasts.replace_scores(db, scores)
+    forecasts.forget_forecasts(db, since)
+
+
+def correct_forecasts(config: Config, db: Database, now: datetime) -> None:
+    hour = hour_of(now)
+    for site, sensors in sites(config).items():
+        forecaster = load_forecaster(config.state_dir, config.forecast.models)
+        found = forecasts.read_correction(db, site, forecaster.version)
+        if found and 0 <= hour - found[0] < REVIEW_HOURS:
+            continue
+        current = Correction(*found[1]) if found else Correction.none()
+        station = _station(config, field_weather(db, sensors, range(hour - LEARNING_HOURS, hour)))
+        if best := improve(forecaster, station, current):
+            forecasts.save_correction(db, site, forecaster.version, hour, best)
+            if not np.array_equal(best.weights, current.weights):
+                log.info("a better correction took over the forecast for %s", ", ".join(sensors))
+
+
+def status_lines(db: Database, config: Config) -> list[str]:
+    stored = forecasts.read_scores(db)
+    scored = [stored[site] for site in sites(config) if site in stored]
+    scores = average(Score(Quantity(name), *rest) for _, rows in scored for name, *rest in rows)
+    lines = ["No forecast is old enough to score yet; that takes three days."]
+    if scores:
+        heading = (
+            f"Mean error of {sum(count for count, _ in scored)} forecasts in the last {SCORED_DAYS} days:"
+        )
+        lines = [heading, *map(_describe, scores)]
+    if outside := _regional(db, config):
+        lines.append(f"{open_meteo.CREDIT}; last fetched {format_time(start_of_hour(outside[0]))}.")
+    elif config.forecast.open_meteo.enabled:
+        lines.append("Open-Meteo has not answered yet; the forecast is from the sensors alone.")
+    return lines
+
+
+def _describe(score: Score) -> str:
+    naive, digits = (
+        ("no change", 3) if score.quantity is Quantity.SOIL_MOISTURE else ("same hour yesterday", 1)
+    )
+    return (
+        f"{score.quantity.replace('_', ' ')}, {score.span}: {score.error:.{digits}f} {SCALES[score.quantity].unit}"
+        f" ({naive}: {score.naive_error:.{digits}f}); {score.coverage:.0%} within p10-p90"
+    )
+
+
+class _Fetcher:
+    """Keeps the last good forecast through an outage, which it logs once."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.failing = config, False
+
+    def __call__(self, db: Database, now: datetime) -> None:
+        try:
+            weather = open_meteo.fetch(self.config.forecast.open_meteo, self.config.farm)
+        except Failure as error:
+            if not self.failing:
+                log.warning("no forecast from Open-Meteo: %s; the local forecast carries on", error)
+            self.failing = True
+        else:
+            forecasts.save_regional(db, self.config.farm, hour_of(now), weather)
+            if self.failing:
+                log.info("Open-Meteo answers again")
+            self.failing = False
+
+
+def _regional(db: Database, config: Config) -> tuple[int, Weather] | None:
+    return forecasts.read_regional(db, config.farm) if config.forecast.open_meteo.enabled else None
+
+
+def sites(config: Config) -> dict[str, tuple[str, ...]]:
+    return {
+        forecasts.site_of(field.sensors): field.sensors for field in config.fields.values() if field.sensors
+    }
+
+
+def _station(config: Config, measured: Weather) -> Station:
+    return Station(measured, config.farm.latitude, config.farm.longitude)
