@@ -36,6 +36,7 @@ COMMANDS = {
     "train photos": "Train a photo classifier.",
     "evaluate weather": "Compare the forecasters at stations left out of training.",
     "evaluate outbreaks": "Compare learned disease models with the calendar.",
+    "evaluate photos": "Score the photo classifiers on labelled photos.",
 }
 
 

@@ -14,7 +14,7 @@ from farm.site import Farm
 from forecaster.diseases.settings import DiseaseSettings, RatedField, check_diseases
 from forecaster.weather.settings import ForecastSettings
 from gateway.settings import WebSettings
-from image_ingest.settings import PhotoSettings
+from image_ingest.settings import CameraSettings, PhotoSettings
 from sensors.payloads.settings import SensorSettings
 from sensors.settings import MqttSettings
 from store.influx.settings import InfluxSettings
@@ -31,6 +31,7 @@ class Config(Section):
     sensors: dict[str, SensorSettings] = Field({})
     forecast: ForecastSettings = Field(default_factory=ForecastSettings)
     photos: PhotoSettings = Field(default_factory=PhotoSettings)
+    cameras: dict[str, CameraSettings] = Field({})
     diseases: dict[str, DiseaseSettings] = Field({})
     rules: dict[str, Rule] = Field({})
     fields: dict[str, RatedField] = Field({})

@@ -1,0 +1,157 @@
+"""The daemon's photo work: fetching from cameras, and diagnosing what is queued."""
+
+import time
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from farm.clock import format_time, hour_of
+from farm.errors import Failure
+from farm.sightings import combine
+from forecaster.weather.physics import sun_height
+from gateway.config import Config
+from gateway.examiner import Examiner
+from gateway.jobs import Job
+from gateway.worker import Worker
+from image_ingest.catalogue import crops_with_models, lacks_model
+from image_ingest.settings import CameraSettings
+from image_ingest.verdicts import Question
+from store import cameras, photos
+from store.database import Database
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+SNAPSHOT_EVERY, SCAN_EVERY = timedelta(hours=1), timedelta(seconds=5)
+LOWEST_SUN = 0.15  # the sine of its elevation: about 9°
+BATCH = 8
+LONGEST_RUN_SECONDS = 10  # the daemon waits for a run before it stops
+STATUS_DAYS = 7
+
+Run = Callable[[Database, datetime], None]
+
+
+def jobs(config: Config, worker: Worker) -> list[Job]:
+    fetching = []
+    for name, camera in config.cameras.items():
+        if camera.url:
+            run = partial(_snapshot, config, name, camera)
+            fetching.append(Job(f"camera {name}", camera.every or SNAPSHOT_EVERY, run))
+        elif camera.folder:
+            from image_ingest.folders import Watcher
+            from image_ingest.pictures import is_whole
+
+            watcher = Watcher(name, camera.folder, partial(worker.run, is_whole))
+            fetching.append(
+                Job(f"camera {name}", camera.every or SCAN_EVERY, partial(_attempt, name, watcher.scan))
+            )
+    return [
+        Job("camera roll call", timedelta(hours=1), partial(_expect_cameras, config)),
+        *fetching,
+        Job("photos", timedelta(seconds=1), partial(_drain, config, Examiner(config, worker))),
+    ]
+
+
+def routes(config: Config, worker: Worker) -> "APIRouter":
+    from gateway import photo_api  # `status` should not wait for FastAPI
+
+    return photo_api.routes(config, worker)
+
+
+def camera_troubles(db: Database, config: Config, now: datetime) -> dict[str, str]:
+    """Each camera of the config that no longer watches its field, and why."""
+    known = cameras.list_cameras(db)
+    troubles = {
+        name: known[name].trouble(now, _settings(config, name).silent_after)
+        for name in _configured(config)
+        if name in known
+    }
+    return {name: trouble for name, trouble in troubles.items() if trouble}
+
+
+def status_lines(db: Database, config: Config, now: datetime) -> list[str]:
+    known, troubles = cameras.list_cameras(db), camera_troubles(db, config, now)
+    lines = []
+    for name in sorted({*known, *_configured(config)}):
+        camera = known.get(name)
+        last = camera and camera.last_photo
+        notes = [f"last photo {format_time(last.replace(microsecond=0))}" if last else "no photo yet"]
+        notes += (
+            [f"DEAD: {troubles[name]}"]
+            if name in troubles
+            else [camera.fault]
+            if camera and camera.fault
+            else []
+        )
+        notes += [f"{camera.dropped} dropped from a full queue"] if camera and camera.dropped else []
+        notes += [] if _fields_of(config, name) else ["in no field"]
+        lines.append(f"camera {name}: {'; '.join(notes)}")
+    for name, field in config.fields.items():
+        found = photos.findings(db, name, now - timedelta(days=STATUS_DAYS))
+        if (found or field.cameras) and field.crop not in crops_with_models(config.state_dir):
+            lines.append(f"photos of {name}: kept for labelling, since {lacks_model(field.crop)}")
+        elif sightings := combine(finding.diagnosis for finding in found):
+            shown = (f"{each.disease} ({each.sure} sure, {each.doubtful} unsure)" for each in sightings)
+            lines.append(f"photos of {name}, last {STATUS_DAYS} days: {', '.join(shown)}")
+    if waiting := photos.queue_length(db):
+        lines.append(f"photos waiting: {waiting}")
+    return lines
+
+
+def _configured(config: Config) -> list[str]:
+    return sorted({*config.cameras, *(name for field in config.fields.values() for name in field.cameras)})
+
+
+def _settings(config: Config, camera: str) -> CameraSettings:
+    return config.cameras.get(camera) or CameraSettings()
+
+
+def _fields_of(config: Config, camera: str) -> list[str]:
+    return [name for name, field in config.fields.items() if camera in field.cameras]
+
+
+def _expect_cameras(config: Config, db: Database, now: datetime) -> None:
+    for name in _configured(config):
+        cameras.expect(db, name, now)
+
+
+def _snapshot(config: Config, name: str, camera: CameraSettings, db: Database, now: datetime) -> None:
+    if sun_height(np.array([hour_of(now)]), config.farm.latitude, config.farm.longitude)[0] >= LOWEST_SUN:
+        from image_ingest.snapshots import take_snapshot
+
+        _attempt(name, lambda db, now: photos.enqueue(db, name, now, take_snapshot(camera)), db, now)
+
+
+def _attempt(camera: str, fetch: Run, db: Database, now: datetime) -> None:
+    try:
+        fetch(db, now)
+    except Failure as error:
+        cameras.note_attempt(db, camera, now, str(error))
+        raise
+    cameras.note_attempt(db, camera, now, None)
+
+
+def _drain(config: Config, examiner: Examiner, db: Database, now: datetime) -> None:
+    deadline = time.monotonic() + LONGEST_RUN_SECONDS
+    while time.monotonic() < deadline and (batch := photos.next_queued(db, BATCH)):
+        asked = []
+        for photo in batch:
+            camera = _settings(config, photo.camera)
+            for field in _fields_of(config, photo.camera) or [""]:
+                crop = config.fields[field].crop if field else None
+                origin = photos.Origin(field or None, crop, photo.camera, photo.time)
+                asked.append(
+                    (origin, Question(photo.image, crop, camera.region, camera.canopy), bool(camera.url))
+                )
+        answers = examiner.ask([question for _, question, _ in asked])
+        with db:
+            for (origin, _, fixed), (verdict, jpeg) in zip(asked, answers, strict=True):
+                examiner.album.add(db, origin, verdict, jpeg, fixed)
+                flaw = verdict.reason if verdict.status == "unusable" else None
+                cameras.note_photo(db, origin.camera or "", origin.time, flaw)
+            for photo in batch:
+                photos.dequeue(db, photo.id)
+        examiner.album.tidy(db)

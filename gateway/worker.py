@@ -1,0 +1,97 @@
+"""A child process for heavy work. It leaves when idle, which frees its memory, and its crash costs one job."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe
+from typing import TypeVar, TypeVarTuple
+
+from farm.errors import Failure
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+
+class Crashed(Failure):
+    """The job ended the worker, or never returned."""
+
+
+class Worker:
+    def __init__(self, idle_seconds: float = 60, job_seconds: float = 300) -> None:
+        self._idle_seconds, self._job_seconds = idle_seconds, job_seconds
+        self._lock = threading.Lock()
+        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._timer = threading.Timer(idle_seconds, self.close)
+
+    def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Call an importable function there, after any job under way, and return or raise what it does."""
+        with self._lock:
+            self._timer.cancel()
+            pipe = self._start()
+            try:
+                pipe.send((function, arguments))
+                if not pipe.poll(self._job_seconds):
+                    raise TimeoutError
+                result: Result
+                result, error = pipe.recv()
+            except (EOFError, OSError) as end:
+                self._stop()
+                raise Crashed(f"the worker {'hung' if isinstance(end, TimeoutError) else 'crashed'}") from end
+            finally:
+                self._timer = threading.Timer(self._idle_seconds, self.close)
+                self._timer.daemon = True
+                self._timer.start()
+        if error:
+            raise error
+        return result
+
+    def close(self) -> None:
+        with self._lock:
+            self._timer.cancel()
+            self._stop()
+
+    def _start(self) -> Connection:
+        if not self._child or self._child[0].poll() is not None:
+            self._stop()
+            ours, theirs = Pipe()
+            with theirs:
+                # Not multiprocessing's own process, which would leave a tracker running beside the daemon.
+                command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
+                self._child = (
+                    subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()]),
+                    ours,
+                )
+        return self._child[1]
+
+    def _stop(self) -> None:
+        if self._child:
+            process, pipe = self._child
+            pipe.close()
+            process.kill()
+            process.wait()
+            self._child = None
+
+
+def _serve(pipe: Connection) -> None:
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.SIG_IGN)  # they are meant for the daemon, whose end closes the pipe
+    os.nice(5)
+    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(message)s")
+    with suppress(EOFError, ConnectionError):
+        while True:
+            function, arguments = pipe.recv()
+            try:
+                pipe.send((function(*arguments), None))
+            except Exception as error:
+                error.add_note(traceback.format_exc())
+                pipe.send((None, error))
+
+
+if __name__ == "__main__":
+    _serve(Connection(int(sys.argv[1])))

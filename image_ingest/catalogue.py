@@ -1,0 +1,24 @@
+"""Which crops have a photo model. Light enough for the daemon to import."""
+
+from pathlib import Path
+
+from learning.folder import CARD, find_model
+
+SHIPPED = Path(__file__).with_name("models")
+BACKBONE = SHIPPED / "backbone" / "backbone.onnx"
+PREFIX = "photos-"
+
+
+def model_folder(crop: str, state_dir: Path | None) -> Path | None:
+    return find_model(PREFIX + crop, SHIPPED, state_dir) if crop.isidentifier() else None
+
+
+def crops_with_models(state_dir: Path | None) -> list[str]:
+    homes = [SHIPPED, state_dir / "models"] if state_dir else [SHIPPED]
+    return sorted(
+        {card.parent.name.removeprefix(PREFIX) for home in homes for card in home.glob(f"{PREFIX}*/{CARD}")}
+    )
+
+
+def lacks_model(crop: str) -> str:
+    return f"there is no photo model for {crop}; teach one with `cropsentry train photos --crop {crop}`"

@@ -1,0 +1,175 @@
+"""Photos that wait for a diagnosis, and the findings that they become."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from farm.clock import from_micros, to_micros
+from farm.findings import HEALTHY, Diagnosis, Finding
+from store import cameras
+from store.database import Database
+
+# One camera may take only a share of the queue, so that its flood shuts no other out.
+QUEUE_PHOTOS, QUEUE_BYTES = 2000, 400_000_000
+CAMERA_PHOTOS, CAMERA_BYTES = 500, 100_000_000
+
+# A person's label overrules the model.
+_FINDINGS = """
+    SELECT id, field, camera, time, iif(label IS NULL, status, 'ok') AS status,
+        coalesce(label, disease) AS disease, iif(label IS NULL, score, 1.0) AS score,
+        iif(label IS NULL, reason, NULL) AS reason, photo, crop, coalesce(repeats, id) AS view
+    FROM findings"""
+
+
+class Queued(NamedTuple):
+    id: int
+    camera: str
+    time: datetime
+    image: bytes
+
+
+class Origin(NamedTuple):
+    field: str | None
+    crop: str | None
+    camera: str | None
+    time: datetime
+
+
+class Kept(NamedTuple):
+    id: int
+    photo: str  # inside the state folder
+    size: int
+
+
+class Labelled(NamedTuple):
+    photo: str
+    label: str
+    camera: str | None
+    view: int
+
+
+def has_room(db: Database, camera: str, size: int) -> bool:
+    photos, taken, own_photos, own_taken = db.execute(
+        """SELECT count(*), total(length(image)), total(camera = ?1), total(length(image) * (camera = ?1))
+        FROM photo_queue""",
+        (camera,),
+    ).get
+    in_all = photos < QUEUE_PHOTOS and taken + size <= QUEUE_BYTES
+    return bool(in_all and own_photos < CAMERA_PHOTOS and own_taken + size <= CAMERA_BYTES)
+
+
+def enqueue(db: Database, camera: str, time: datetime, image: bytes) -> None:
+    """With the queue full, the photo is counted and dropped: a flood then costs ingest no writing."""
+    if has_room(db, camera, len(image)):
+        db.execute("INSERT INTO photo_queue VALUES (NULL, ?, ?, ?)", (camera, to_micros(time), image))
+    else:
+        cameras.note_dropped(db, camera, time)
+
+
+def queue_length(db: Database) -> int:
+    return int(db.execute("SELECT count(*) FROM photo_queue").get)
+
+
+def next_queued(db: Database, count: int) -> list[Queued]:
+    """The cameras take turns."""
+    rows = db.execute(
+        """SELECT photo_queue.* FROM (
+            SELECT id, row_number() OVER (PARTITION BY camera ORDER BY id) AS turn
+            FROM photo_queue ORDER BY turn, id LIMIT ?
+        ) CROSS JOIN photo_queue USING (id)""",
+        (count,),
+    )
+    return [Queued(id, camera, from_micros(time), image) for id, camera, time, image in rows]
+
+
+def dequeue(db: Database, id: int) -> None:
+    db.execute("DELETE FROM photo_queue WHERE id = ?", (id,))
+
+
+def add_finding(
+    db: Database,
+    origin: Origin,
+    diagnosis: Diagnosis,
+    signature: bytes | None = None,
+    repeats: int | None = None,
+) -> int:
+    verdict = diagnosis.status, diagnosis.disease, diagnosis.score, diagnosis.reason
+    db.execute(
+        "INSERT INTO findings VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, NULL, 0, ?)",
+        (*origin[:3], to_micros(origin.time), *verdict, repeats, signature),
+    )
+    return db.last_insert_rowid()
+
+
+def recent_views(db: Database, origin: Origin, count: int) -> list[tuple[int, bytes]]:
+    """The view and signature of this camera's newest usable photos of this field."""
+    return db.execute(
+        """SELECT coalesce(repeats, id), signature FROM findings
+        WHERE field = ? AND camera IS ? AND signature IS NOT NULL ORDER BY time DESC LIMIT ?""",
+        (origin.field, origin.camera, count),
+    ).fetchall()
+
+
+def findings(db: Database, field: str, since: datetime) -> list[Finding]:
+    """Oldest first. A view that is repeated counts once for each disease: as its first sure photo, if any."""
+    rows = db.execute(
+        f"""SELECT * FROM (
+            SELECT *, row_number() OVER (PARTITION BY view, disease ORDER BY status != 'ok', time, id) AS rank
+            FROM ({_FINDINGS} WHERE field = ? AND time >= ?)
+        ) WHERE rank = 1 ORDER BY time, id""",
+        (field, to_micros(since)),
+    )
+    return [_finding(row) for row in rows]
+
+
+def recent_findings(db: Database, count: int) -> list[Finding]:
+    """Of every photo, newest first."""
+    return [_finding(row) for row in db.execute(f"{_FINDINGS} ORDER BY id DESC LIMIT ?", (count,))]
+
+
+def find(db: Database, id: int) -> tuple[Finding, str | None] | None:
+    """A finding, and the crop that it was taken for."""
+    row = db.execute(f"{_FINDINGS} WHERE id = ?", (id,)).fetchone()
+    return (_finding(row), row[9]) if row else None
+
+
+def newest_finding(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM findings").get)
+
+
+def set_label(db: Database, id: int, label: str) -> None:
+    db.execute("UPDATE findings SET label = ? WHERE id = ?", (label, id))
+
+
+def labelled(db: Database, crop: str) -> list[Labelled]:
+    rows = db.execute(
+        """SELECT photo, label, camera, coalesce(repeats, id) FROM findings
+        WHERE crop = ? AND label IS NOT NULL AND photo IS NOT NULL ORDER BY id""",
+        (crop,),
+    )
+    return [Labelled(*row) for row in rows]
+
+
+def set_photo(db: Database, id: int, photo: str | None, size: int) -> None:
+    db.execute("UPDATE findings SET photo = ?, size = ? WHERE id = ?", (photo, size, id))
+
+
+def kept_bytes(db: Database) -> int:
+    return int(db.execute("SELECT total(size) FROM findings WHERE photo IS NOT NULL").get)
+
+
+def kept_by_worth(db: Database) -> Iterator[Kept]:
+    """Least worth keeping first: the labelled are kept longest, then those that show a disease."""
+    rows = db.execute(
+        """SELECT id, photo, size FROM findings WHERE photo IS NOT NULL
+        ORDER BY label IS NOT NULL, status = 'ok' AND disease != ?, repeats IS NULL, status = 'unsure', time""",
+        (HEALTHY,),
+    )
+    return (Kept(*row) for row in rows.fetchall())
+
+
+def _finding(row: tuple[Any, ...]) -> Finding:
+    id, field, camera, time, status, disease, score, reason, photo = row[:9]
+    return Finding(
+        id, field or "", camera, from_micros(time), Diagnosis(status, disease, score, reason), photo
+    )
