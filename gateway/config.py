@@ -40,7 +40,7 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
-        check_diseases(self.diseases, self.fields)
+        check_diseases(self.diseases, self.fields, self.farm.latitude)
         for name, recipient in self.recipients.items():
             for field in recipient.fields or ():
                 if field not in self.fields:

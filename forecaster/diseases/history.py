@@ -1,0 +1,145 @@
+"""Measured weather laid out in local days, with short gaps bridged and long ones guessed at."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from farm.clock import EPOCH
+from farm.quantities import Quantity
+from farm.weather import Weather
+from forecaster.diseases.hours import Hours
+from forecaster.diseases.model import HUMIDITY, RAIN, SOIL_MOISTURE, TEMPERATURE, WETNESS
+from forecaster.diseases.runs import Array, run_length
+from forecaster.diseases.settings import Wetness
+
+LONGEST_BRIDGE = 5  # hours
+_BRIDGED = (TEMPERATURE, HUMIDITY, SOIL_MOISTURE)
+
+# A long gap is filled in each of these ways, and a day is known only if they all rate it alike. Between
+# them they hold the worst and the best weather of every model. The first is also the past that forecasts
+# continue.
+_GUESSES = {
+    TEMPERATURE: (20, -10, 45, -10, 18, 23, 29, 45),
+    HUMIDITY: (40, 10, 10, 100, 100, 100, 100, 100),
+    RAIN: (0, 0, 0, 0, 25, 0, 25, 0),
+    SOIL_MOISTURE: (0, 0, 0, 1, 1, 1, 1, 1),
+}
+
+
+@dataclass(frozen=True)
+class LocalDays:
+    """Local standard time. A UTC hour belongs to the day in which it starts."""
+
+    offset: int  # whole hours ahead of UTC
+
+    @classmethod
+    def of(cls, zone: ZoneInfo, year: int) -> "LocalDays":
+        # The lesser of winter's and summer's offsets, because `dst()` is negative in an Irish winter.
+        seasons = (datetime(year, month, 1, tzinfo=UTC).astimezone(zone) for month in (1, 7))
+        return cls(min(time.utcoffset() or timedelta() for time in seasons) // timedelta(hours=1))
+
+    def date_of(self, hour: int) -> date:
+        return EPOCH.date() + timedelta((hour + self.offset) // 24)
+
+    def midnight(self, day: date) -> int:
+        return (day - EPOCH.date()).days * 24 - self.offset
+
+    def hours(self, first: date, last: date) -> range:
+        """The hours that rate these days, with the day that leads into them."""
+        return range(self.midnight(first) - 24, self.midnight(last) + 24)
+
+
+class History:
+    """The weather of the days from `first` to `last`. Hours from `now` on are to come, rather than missing."""
+
+    def __init__(
+        self,
+        weather: Weather,
+        local: LocalDays,
+        first: date,
+        last: date,
+        wetness: Wetness,
+        now: int | None = None,
+    ) -> None:
+        self.first, self.local, self.wetness = first, local, wetness
+        self.span = local.hours(first, last)
+        self.size = len(self.span) // 24 - 1
+        self.series: dict[Quantity, Array] = {}
+        self._gaps: dict[Quantity, Array] = {}
+        self._bridged: dict[Quantity, Array] = {}
+        self._guessed: dict[object, Hours] = {}
+        # The margin lets a gap at either end be bridged to a reading beyond it.
+        margin = LONGEST_BRIDGE + 1
+        wider = weather.during(range(self.span.start - margin, self.span.stop + margin))
+        position = np.arange(len(wider.hours))
+        present = len(position) if now is None else now - wider.hours.start
+        self._passed = (position < present)[margin:-margin]
+        for quantity, (values,) in wider.series.items():
+            values[max(present + 1, 0) :] = np.nan
+            if np.isnan(weather[quantity]).all():
+                continue
+            missing = np.isnan(values)
+            if quantity in _BRIDGED:
+                _bridge(values)
+            gaps = np.isnan(values) & (position < present)
+            if now is not None and not missing[max(present - margin, 0) :].all():
+                gaps[np.flatnonzero(~missing)[-1] :] = False  # the next reading is merely on its way
+            self.series[quantity] = values[None, margin:-margin]
+            self._gaps[quantity] = gaps[margin:-margin]
+            self._bridged[quantity] = (missing & ~np.isnan(values))[margin:-margin]
+
+    def gaps(self, needs: Iterable[Quantity]) -> Array:
+        """The hours that lack any of these."""
+        result = np.zeros(len(self.span), dtype=bool)
+        for quantity in needs:
+            gaps = self._gaps.get(quantity, self._passed)
+            result |= gaps & self._gaps.get(HUMIDITY, True) if quantity == WETNESS else gaps
+        return result
+
+    def bridged(self, needs: Iterable[Quantity]) -> Array:
+        result = np.zeros(len(self.span), dtype=bool)
+        for quantity in needs:
+            result |= self._bridged.get(HUMIDITY if quantity == WETNESS else quantity, False)
+        return result
+
+    def hours(self, guesses: bool, ideal: Mapping[Quantity, float]) -> Hours:
+        """One member or, with `guesses`, one for each way of filling the gaps. Models share these."""
+        key = (guesses, *ideal.items()) if guesses else ()
+        if key not in self._guessed:
+            series = {}
+            for quantity, tried in _GUESSES.items():
+                tried = (*tried, ideal.get(quantity, tried[-3])) if ideal else tried
+                series[quantity] = self._filled(quantity, np.array(tried if guesses else tried[:1])[:, None])
+            self._guessed[key] = Hours(series, self.series, self.wetness)
+        return self._guessed[key]
+
+    def continued(self, ahead: Weather, day: int) -> Hours:
+        """One member for each trajectory, from the day with this index on."""
+        past, start = self.hours(False, {}), 24 * day
+        ahead = ahead.during(self.span[start:])
+        series, measured = {}, {}
+        for quantity in {*_GUESSES, *self.series, *ahead.series}:
+            known = measured[quantity] = past.measured(quantity)[:, start:]
+            series[quantity] = past[quantity][:, start:]
+            if quantity in ahead:
+                forecast = np.isnan(known) & ~np.isnan(ahead[quantity][:1])
+                series[quantity] = np.where(forecast, ahead[quantity], series[quantity])
+                measured[quantity] = np.where(forecast, ahead[quantity], known)
+        return Hours(series, measured, self.wetness)
+
+    def _filled(self, quantity: Quantity, guesses: Array) -> Array:
+        gaps = self._gaps.get(quantity, self._passed)
+        return np.where(gaps, guesses, self.series.get(quantity, np.nan))
+
+
+def _bridge(values: Array) -> None:
+    """Draw straight lines across the short gaps that have a reading on both sides."""
+    missing = np.isnan(values)
+    if missing.all():
+        return
+    length = run_length(missing) + run_length(missing[::-1])[::-1] - 1
+    short, known = np.flatnonzero(missing & (length <= LONGEST_BRIDGE)), np.flatnonzero(~missing)
+    values[short] = np.interp(short, known, values[known], left=np.nan, right=np.nan).round(6)
