@@ -7,9 +7,10 @@ from typing import Self
 from pydantic import Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from alerts.settings import AlertSettings, Recipient, Rule
+from alerts.settings import AlertSettings, Recipient, Rules, check_alerts
+from alerts.village import with_village
 from farm.errors import BadInput
-from farm.settings import ConfigPath, Section, suggest
+from farm.settings import ConfigPath, Section
 from farm.site import Farm
 from forecaster.diseases.settings import DiseaseSettings, RatedField, check_diseases
 from forecaster.weather.settings import ForecastSettings
@@ -33,7 +34,7 @@ class Config(Section):
     photos: PhotoSettings = Field(default_factory=PhotoSettings)
     cameras: dict[str, CameraSettings] = Field({})
     diseases: dict[str, DiseaseSettings] = Field({})
-    rules: dict[str, Rule] = Field({})
+    rules: Rules = Field({})
     fields: dict[str, RatedField] = Field({})
     recipients: dict[str, Recipient] = Field({})
     alerts: AlertSettings = Field(default_factory=AlertSettings)
@@ -41,18 +42,14 @@ class Config(Section):
     @model_validator(mode="after")
     def _check_references(self) -> Self:
         check_diseases(self.diseases, self.fields, self.farm.latitude)
-        for name, recipient in self.recipients.items():
-            for field in recipient.fields or ():
-                if field not in self.fields:
-                    hint = suggest(field, self.fields) if self.fields else f"add [fields.{field}]"
-                    raise ValueError(f"recipients.{name}.fields: there is no field {field!r}; {hint}")
+        check_alerts(self)
         return self
 
 
 def load_config(path: Path | None) -> Config:
     path = path or DEFAULT_PATH
     try:
-        tables = tomllib.loads(path.read_text("utf-8-sig"))
+        tables = with_village(tomllib.loads(path.read_text("utf-8-sig")), path.parent)
         return Config.model_validate(tables, context={"folder": path.absolute().parent})
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}; name the config file with --config") from error

@@ -1,0 +1,1 @@
+"""The ways out. Each module holds one `Route`."""

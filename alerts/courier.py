@@ -1,0 +1,195 @@
+"""Draining the outbox: each message leaves once, by the first route that will take it."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from alerts import sms
+from alerts.channels.route import OptedOut, Picture, Refused, Route, RouteDown, SendError, Unsure
+from alerts.health import notice
+from alerts.settings import Setup
+from alerts.stale import freshen
+from farm.news import Channel, Message, Priority, State
+from store import outbox
+from store.database import Database
+from store.marks import get_mark, set_mark
+
+log = logging.getLogger(__name__)
+
+FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=2), timedelta(minutes=5)
+SETTLING = timedelta(seconds=5)  # for a provider's records to show a send that it did not confirm
+PATIENCE = 5  # failed enquiries about such a send, before another route is tried
+RESEND_AFTER, MOST_SENDS = timedelta(minutes=30), 3  # for a phone that is off
+ASK_FOR = timedelta(hours=12)  # Twilio gives up on a message after ten
+CAP = "gateway:cap"
+
+Pictures = Callable[[Database, Message], Sequence[Picture]]
+
+
+class Courier:
+    """One channel's sender. Only one may run on a store."""
+
+    def __init__(
+        self,
+        setup: Setup,
+        channel: Channel,
+        routes: Sequence[Route],
+        pictures: Pictures = lambda db, message: (),
+    ) -> None:
+        self.setup, self.channel, self.pictures = setup, channel, pictures
+        self.routes = {route.name: route for route in routes}
+        self._last_send: dict[str, datetime] = {}
+        self._down: dict[str, SendError] = {}  # in this round, so that an outage costs one timeout
+
+    def run(self, db: Database, now: datetime) -> None:
+        self._down = {}
+        # A time further off than any wait means that the clock has stepped back.
+        due = [
+            m
+            for m in outbox.unsettled(db, self.channel)
+            if not m.due or not now < m.due <= now + RESEND_AFTER
+        ]
+        for message in sorted(due, key=lambda message: message.state is not State.QUEUED):
+            after = (self._advance if message.state is State.QUEUED else self._enquire)(db, message, now)
+            if after != message:
+                outbox.save_message(db, after)
+            if (after.state, after.reason) != (message.state, message.reason):
+                what = after.text if after.state is State.LOGGED else after.reason or after.route
+                log.info("%s %d to %s is %s: %s", self.channel, after.id, after.recipient, after.state, what)
+
+    def _advance(self, db: Database, message: Message, now: datetime) -> Message:
+        if not self.routes:
+            return replace(message, state=State.LOGGED, due=None, reason=unconfigured(self.channel))
+        if message.doubts and (route := self.routes.get(message.route)):
+            try:
+                self._check_up(route)
+                known = outbox.references(db, message.recipient)
+                if copy := next((each for each in route.copies(message) if each not in known), None):
+                    return self._taken(db, message, route, copy, now)
+                message = replace(message, doubts=0)
+            except SendError as error:
+                self._down[route.name] = error
+                message = replace(message, doubts=message.doubts + 1)
+                if message.doubts <= PATIENCE:
+                    return _retry(message, f"it may have gone; {error}", now)
+        if not message.doubts:  # else its text must stay as it is, to be recognised
+            message = freshen(db, self.setup, message, now)
+        if self.channel == "sms" and get_mark(db, "stopped", message.address):
+            return replace(message, state=State.DROPPED, due=None, reason="the recipient has replied STOP")
+        if message.state is not State.QUEUED:
+            return message
+        if hold := self._hold(db, message, now):
+            return replace(message, reason=hold, due=now + timedelta(minutes=1))
+        return self._send(db, message, now)
+
+    def _hold(self, db: Database, message: Message, now: datetime) -> str:
+        settings, local = self.setup.alerts, now.astimezone(self.setup.farm.timezone)
+        if (
+            message.priority != Priority.URGENT
+            and message.purpose != "digest"
+            and settings.is_quiet(local.time())
+        ):
+            return "quiet hours"
+        if self.channel != "sms" or any(news.subject == CAP for news in message.news):
+            return ""
+        midnight = local.replace(hour=0, minute=0, second=0, microsecond=0)
+        spent = outbox.segments_billed(db, midnight, midnight + timedelta(days=1))
+        if not spent or spent + sms.segments(message.text) <= settings.daily_segments:
+            return ""
+        with db:
+            if set_mark(db, "clock", "capped", str(local.date())):
+                text = f"Today's {settings.daily_segments} SMS segments are spent; texts wait for tomorrow."
+                notice(db, self.setup, CAP, text, now)
+        return "the daily cap on segments is reached"
+
+    def _send(self, db: Database, message: Message, now: datetime) -> Message:
+        reasons = []
+        for route in [route for route in self.routes.values() if route.name not in message.barred]:
+            if timedelta() <= now - self._last_send.get(route.name, now - route.pace) < route.pace:
+                return message
+            try:
+                self._check_up(route)
+                pictures = self.pictures(db, message)
+                # Written first, so that a crash during the send leaves it in doubt, and not unsent.
+                doubted = outbox.save_message(db, replace(message, route=route.name, doubts=1))
+                self._last_send[route.name] = now
+                return self._taken(db, message, route, route.send(message, pictures), now)
+            except SendError as error:
+                reasons.append(str(error))
+                message = self._failed(db, message, route, error)
+                if isinstance(error, Unsure):
+                    return _retry(doubted, f"it may have gone; {error}", now + SETTLING)
+                if message.state is State.FAILED:
+                    return message
+        return _retry(message, "; ".join(reasons), now) if reasons else _given_up(message, message.reason)
+
+    def _enquire(self, db: Database, message: Message, now: datetime) -> Message:
+        """Ask how a send ended, less often as it ages."""
+        route, age = self.routes.get(message.route), abs(now - (message.sent or now))
+        if not route:
+            return replace(message, due=None)
+        try:
+            self._check_up(route)
+            if state := route.outcome(message):
+                return replace(message, state=state, due=None)
+        except RouteDown as error:
+            self._down[route.name] = error
+        except SendError as error:
+            spent = len(message.references) >= MOST_SENDS and not isinstance(error, Refused)
+            again = replace(message, state=State.QUEUED, reason=str(error))
+            again = self._failed(db, again, route, Refused(str(error)) if spent else error)
+            return replace(
+                again, due=again.due and (now if route.name in again.barred else now + RESEND_AFTER)
+            )
+        return replace(message, due=now + min(age + SETTLING, RESEND_AFTER) if age < ASK_FOR else None)
+
+    def _check_up(self, route: Route) -> None:
+        if route.name in self._down:
+            raise RouteDown(str(self._down[route.name]))
+
+    def _taken(self, db: Database, message: Message, route: Route, reference: str, now: datetime) -> Message:
+        if set_mark(db, "failing", route.name, None):
+            log.info("%s works again", route.name)
+        set_mark(db, "failing", f"{self.channel} to {message.recipient}", None)
+        return taken(message, route, reference, now)
+
+    def _failed(self, db: Database, message: Message, route: Route, error: SendError) -> Message:
+        culprit = route.name if isinstance(error, RouteDown) else f"{self.channel} to {message.recipient}"
+        if set_mark(db, "failing", culprit, str(error)):
+            log.warning("%s fails: %s", culprit, error)
+        if isinstance(error, RouteDown):
+            self._down[route.name] = error
+        elif isinstance(error, Refused):
+            message = replace(message, barred=(*message.barred, route.name))
+            if isinstance(error, OptedOut) or set(message.barred) >= set(self.routes):
+                return _given_up(message, str(error))
+        return message
+
+
+def taken(message: Message, route: Route, reference: str, now: datetime) -> Message:
+    """The message, once a route has accepted it."""
+    return replace(
+        message,
+        state=State.SENT,
+        reason="rewritten, as it had gone stale" if message.worded else "",
+        route=route.name,
+        doubts=0,
+        references=(*message.references, reference),
+        sent=now,
+        due=now + SETTLING if route.reports else None,
+        billed=message.billed + (sms.segments(message.text) if message.channel == "sms" else 0),
+    )
+
+
+def unconfigured(channel: Channel) -> str:
+    return f"not sent: [alerts.{channel}] is missing, or lacks its credentials"
+
+
+def _retry(message: Message, reason: str, now: datetime) -> Message:
+    wait = min(FIRST_WAIT * 2 ** min(message.attempts, 10), LONGEST_WAIT)
+    return replace(message, reason=reason, attempts=message.attempts + 1, due=now + wait)
+
+
+def _given_up(message: Message, reason: str) -> Message:
+    return replace(message, state=State.FAILED, due=None, reason=reason)

@@ -1,0 +1,194 @@
+"""News into words: which field, what, when, and what to do, in as much detail as one SMS has room for."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from alerts import sms
+from alerts.languages import catalogue, fill, find_language
+from alerts.settings import Setup
+from farm.news import Alarm, Kind, News
+from farm.settings import plain_word
+
+LONGEST_NAME = 32
+IMPORTANCE = {kind: place for place, kind in enumerate(Kind)}
+# Kinds that can share a sentence when room is short.
+PLAIN_WARNINGS = (Kind.STANDS_OUT, Kind.WORSE, Kind.WARNING, Kind.REMINDER, Kind.USUAL)
+
+
+class Words:
+    """One language, at one moment."""
+
+    def __init__(self, setup: Setup, language: str, now: datetime) -> None:
+        self.setup, self.now = setup, now
+        self.language = find_language(language, setup.alerts.locales)
+        self.texts = catalogue(self.language, setup.alerts.locales, setup.alerts.texts)
+
+    def say(self, key: str, /, **values: object) -> str:
+        return fill(self.texts[key], values)
+
+    def fits(self, text: str) -> bool:
+        plain = sms.cheapest(text)
+        return sms.segments(plain) <= (1 if self.language.startswith("en") and sms.is_gsm(plain) else 2)
+
+    def fit(self, news: Iterable[News]) -> tuple[str, list[News]]:
+        """A text, and the news that it holds. The least important kinds are left out until it fits."""
+        held = sorted(news, key=lambda item: IMPORTANCE[item.kind])
+        while not self.fits(text := self.text(held)) and len(held) > 1:
+            held = [item for item in held if item.kind is not held[-1].kind] or held[:-1]
+        return text, held
+
+    def text(self, news: Sequence[News]) -> str:
+        """The fullest wording that fits, or else the shortest."""
+        for text in self._wordings(news):
+            if self.fits(text):
+                break
+        return text
+
+    def in_full(self, item: News) -> str:
+        return next(self._wordings([item]))
+
+    def place(self, fields: Iterable[str], most: int | None = None) -> str:
+        """`North rice`, `North, South` or `North, South +3`."""
+        fields = list(dict.fromkeys(fields))
+        names = [name[:1].upper() + name[1:] for name in map(clean, fields)]
+        if len(fields) == 1 and (field := self.setup.fields.get(fields[0])):
+            crop = self._named("crop", field.crop)
+            return (
+                names[0] if crop.lower() in names[0].lower() else self.say("place", field=names[0], crop=crop)
+            )
+        return self._list(names, most)
+
+    def what(self, news: Iterable[News], most: int | None = None) -> str:
+        names = (
+            self._named("rule", item.name) if item.name != item.subject else self.disease(item.subject)
+            for item in news
+        )
+        return self._list(list(dict.fromkeys(names)), most)
+
+    def disease(self, name: str) -> str:
+        return self._named("disease", self._local_name(name))
+
+    def day(self, time: datetime, pattern: str = "") -> str:
+        """A weekday where that is unambiguous, else a date."""
+        from babel import Locale, localedata
+        from babel.dates import format_datetime, format_skeleton
+
+        zone = self.setup.farm.timezone
+        locale = Locale.parse(self.language if localedata.exists(self.language) else "en")
+        if abs(time - self.now) < timedelta(days=6):
+            day = format_datetime(time, "EEE", zone, locale)
+        else:
+            day = format_skeleton("MMMd", time, zone, locale=locale)
+        return f"{day.rstrip('.')} {time.astimezone(zone):{pattern}}" if pattern else day.rstrip(".")
+
+    def _wordings(self, news: Sequence[News]) -> Iterator[str]:
+        """From the fullest to the shortest."""
+        news = sorted(news, key=lambda item: IMPORTANCE[item.kind])
+        if news[0].kind is Kind.ADMIN:
+            yield self.say("admin", farm=clean(self.setup.farm.name), text=" ".join(n.detail for n in news))
+            return
+        exact = self._group(news)
+        for action in self._actions(news):
+            yield " ".join([*map(self._sentence, exact), action]).strip()
+        rough = [list(items) for _, items in groupby(news, _brief_key)]
+        if len(rough) == 1 and len({item.field for item in news}) == 1:
+            yield f"{self._sentence(news)} {action}".strip()
+        for fields, subjects in [
+            (None, None),
+            *((n, None) for n in range(12, 0, -1)),
+            (1, 3),
+            (1, 2),
+            (1, 1),
+        ]:
+            briefs = (
+                self.say(
+                    _brief_key(g[0]),
+                    place=self.place((n.field for n in g), fields),
+                    what=self.what(g, subjects),
+                )
+                for g in rough
+            )
+            yield " ".join([*briefs, action]).strip()
+
+    def _group(self, news: Sequence[News]) -> list[list[News]]:
+        """Share a sentence only where it is true of each field and each disease in it."""
+        by_field: dict[tuple[str, str], list[News]] = {}
+        for item in news:
+            by_field.setdefault((item.field, self._key(item)), []).append(item)
+        groups: dict[tuple[str, ...], list[News]] = {}
+        for (_, key), items in by_field.items():
+            groups.setdefault((key, *(item.subject for item in items)), []).extend(items)
+        return list(groups.values())
+
+    def _key(self, item: News) -> str:
+        if item.kind not in (Kind.WARNING, Kind.REMINDER):
+            return item.kind.value
+        if not item.since:
+            return "warning.ahead"
+        if item.ahead and item.ahead > self.now - timedelta(hours=18):
+            return "warning.more"
+        return "warning.past" if item.ended else "warning"
+
+    def _sentence(self, group: Sequence[News]) -> str:
+        first = group[0]
+        return self.say(
+            self._key(first),
+            place=self.place(item.field for item in group),
+            what=self.what(group),
+            since=self._when(first, first.since or first.time),
+            ahead=self._when(first, first.ahead or first.time),
+            value=first.detail,
+        )
+
+    def _when(self, item: News, time: datetime) -> str:
+        if item.kind in (Kind.RULE, Kind.RULE_AHEAD):
+            return self.day(time, "%H:%M")
+        overnight = time.astimezone(self.setup.farm.timezone).hour >= 12
+        if overnight and item.kind in (*PLAIN_WARNINGS, Kind.WATCH):
+            return self.say("night", day=self.day(time))
+        return self.day(time)
+
+    def _actions(self, news: Sequence[News]) -> list[str]:
+        """What to do about the most important item: in particular, and then in general."""
+        first = news[0]
+        name = plain_word(self._local_name(first.name))
+        if first.kind in (Kind.RULE, Kind.RULE_AHEAD):
+            particular, general = self.texts.get(f"action.{name}"), "action.rule"
+        elif first.level == Alarm.FOUND:
+            particular, general = self.texts.get(f"advice.{name}"), "action.found"
+        elif first.kind is Kind.USUAL:
+            particular, general = None, "action.usual"
+        elif first.level == Alarm.WARNING:
+            signs = self.texts.get(f"signs.{name}") if len({item.subject for item in news}) == 1 else None
+            particular, general = signs, "action.warning"
+        else:
+            return [""]
+        return [*filter(None, [particular]), self.say(general)]
+
+    def advice(self, disease: str) -> str:
+        return self.texts.get(f"advice.{self._local_name(disease)}", "")
+
+    def _local_name(self, disease: str) -> str:
+        """Photo sets label both green mottle and green mite as CGM. In Africa it is the mite."""
+        farm = self.setup.farm
+        in_africa = -35 <= farm.latitude <= 37 and -26 <= farm.longitude <= 64
+        return "green_mite" if disease == "green_mottle" and in_africa else disease
+
+    def _named(self, family: str, name: str) -> str:
+        return self.texts.get(f"{family}.{plain_word(name)}") or clean(name.replace("_", " "))
+
+    def _list(self, names: Sequence[str], most: int | None) -> str:
+        left_out = len(names) - len(names[:most])
+        return self.texts["comma"].join(names[:most]) + (f" +{left_out}" if left_out else "")
+
+
+def clean(name: str, longest: int = LONGEST_NAME) -> str:
+    """On one line, without control characters, and short enough to leave room for the news."""
+    shown = "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in name)
+    return " ".join(shown.split())[:longest]
+
+
+def _brief_key(item: News) -> str:
+    return "brief.warning" if item.kind in PLAIN_WARNINGS else f"brief.{item.kind.value}"

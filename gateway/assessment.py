@@ -1,0 +1,81 @@
+"""One assessment of the whole farm. The daemon calls it, and so does `replay`."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from alerts import episodes, rules, standing
+from alerts.evidence import Verdict
+from alerts.ledger import Ledger, count_running_time
+from alerts.post import post
+from farm.clock import hour_of
+from farm.quantities import Quantity
+from farm.risks import Risk
+from farm.weather import Weather
+from forecaster.diseases.rating import hours_needed, rate_field
+from gateway.config import Config
+from gateway.outlook import HISTORY_HOURS, weather_ahead
+from store.database import Database
+from store.records import records
+from store.risks import save_risks
+from store.weather import field_weather
+
+ESSENTIAL = (Quantity.AIR_TEMPERATURE, Quantity.RELATIVE_HUMIDITY)
+SIGHT_HOURS = 6
+
+
+class Sky(NamedTuple):
+    measured: Weather
+    ahead: Weather | None
+
+
+def assess(db: Database, config: Config, now: datetime) -> None:
+    """Read, forecast, rate, weigh, queue."""
+    skies = _read_and_forecast(db, config, now)
+    risks = {name: _rate(db, config, name, sky, now) for name, sky in skies.items()}
+    with db:
+        save_risks(db, [risk for each in risks.values() for risk in each])
+        count_running_time(db, now, max(2 * config.forecast.every, timedelta(hours=12)))
+        rules.check_readings(db, config, now)
+        for name in config.fields:
+            ledger = Ledger(db, config, name, now)
+            verdicts = standing.verdicts(db, config, name, now, risks.get(name, ()))
+            episodes.decide(ledger, verdicts)
+            if sky := skies.get(name):
+                episodes.follow_sight(ledger, _lacking(sky.measured, verdicts))
+                rules.check_forecast(ledger, sky.ahead)
+        post(db, config, now)
+
+
+def _read_and_forecast(db: Database, config: Config, now: datetime) -> dict[str, Sky]:
+    """For each field that is in season and has sensors. Fields that share their sensors share the work."""
+    sharing: dict[frozenset[str], list[str]] = {}
+    for name, field in config.fields.items():
+        if field.sensors and standing.in_season(config, name, now):
+            sharing.setdefault(frozenset(field.sensors), []).append(name)
+    skies, hour = {}, hour_of(now)
+    for sensors, names in sharing.items():
+        needed = [hours_needed(config.fields[name], config.farm, now) for name in names]
+        hours = range(min(hour - HISTORY_HOURS, *(each.start for each in needed)), hour + 1)
+        measured = field_weather(db, sorted(sensors), hours)
+        ahead = weather_ahead(db, config, names[0], measured.during(range(hour - HISTORY_HOURS, hour)))
+        skies |= dict.fromkeys(names, Sky(measured, ahead))
+    return skies
+
+
+def _rate(db: Database, config: Config, name: str, sky: Sky, now: datetime) -> list[Risk]:
+    field = config.fields[name]
+    return rate_field(
+        name, field, config.farm, config.diseases, sky.measured, sky.ahead, now, records(db, name)
+    )
+
+
+def _lacking(measured: Weather, verdicts: Sequence[Verdict]) -> str | None:
+    """Why a field cannot be assessed, if it cannot."""
+    for quantity in ESSENTIAL:
+        if quantity not in measured or np.isnan(measured[quantity][:, -SIGHT_HOURS:]).all():
+            return f"no sound reading of {quantity.replace('_', ' ')} has come for {SIGHT_HOURS} hours"
+    blind = verdicts and standing.is_unknown(verdicts)
+    return "no disease model has the readings that it needs" if blind else None

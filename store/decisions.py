@@ -1,0 +1,41 @@
+"""The log of what was decided, and why."""
+
+from datetime import datetime, timedelta
+
+from farm.clock import to_micros
+from farm.news import Decision
+from store.bodies import dump, load
+from store.database import Database
+
+KEPT = timedelta(days=400)
+RENEWED = timedelta(days=1)
+
+
+def log_decision(db: Database, decision: Decision) -> None:
+    """A decision that repeats the last one is logged once a day, to keep its evidence fresh."""
+    key = (decision.field, decision.subject, decision.recipient)
+    about = "field = ? AND subject = ? AND recipient = ?"
+    latest = db.execute(f"SELECT body FROM decisions WHERE {about} ORDER BY id DESC LIMIT 1", key)
+    for last in load(Decision, latest):
+        same = (last.level, last.reason) == (decision.level, decision.reason)
+        if same and abs(decision.time - last.time) < RENEWED:
+            return
+    row = (*key, to_micros(decision.time), dump(decision))
+    db.execute("INSERT INTO decisions (field, subject, recipient, time, body) VALUES (?, ?, ?, ?, ?)", row)
+    # Only the oldest goes, so that a clock that leaps ahead cannot empty the log.
+    oldest = "DELETE FROM decisions WHERE id = (SELECT min(id) FROM decisions) AND time < ?"
+    db.execute(oldest, (to_micros(decision.time - KEPT),))
+
+
+def decisions_at(db: Database, field: str, time: datetime) -> list[Decision]:
+    """The last decision made by then about each of the field's subjects, and for each recipient."""
+    query = """SELECT body FROM decisions WHERE id IN (
+                   SELECT max(id) FROM decisions WHERE field = ? AND time <= ? GROUP BY subject, recipient
+               ) ORDER BY subject, recipient"""
+    return load(Decision, db.execute(query, (field, to_micros(time))))
+
+
+def decision_at(db: Database, field: str, subject: str, time: datetime) -> Decision | None:
+    query = """SELECT body FROM decisions WHERE field = ? AND subject = ? AND recipient = '' AND time <= ?
+               ORDER BY id DESC LIMIT 1"""
+    return next(iter(load(Decision, db.execute(query, (field, subject, to_micros(time))))), None)

@@ -1,0 +1,21 @@
+"""Sprays and sightings."""
+
+from farm.clock import from_micros, to_micros
+from farm.findings import Record
+from store.database import Database
+
+
+def add_record(db: Database, record: Record) -> None:
+    row = (record.field, to_micros(record.time), record.kind, record.disease)
+    db.execute("INSERT INTO records VALUES (?, ?, ?, ?)", row)
+
+
+def records(db: Database, field: str) -> list[Record]:
+    """Oldest first."""
+    rows = db.execute("SELECT time, kind, disease FROM records WHERE field = ? ORDER BY time", (field,))
+    return [Record(field, from_micros(time), kind, disease) for time, kind, disease in rows]
+
+
+def newest_record(db: Database) -> int:
+    """Grows whenever a record is added."""
+    return int(db.execute("SELECT coalesce(max(rowid), 0) FROM records").get)
