@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from importlib import import_module
 
+import apsw
 import typer
 
 from farm.errors import Failure
@@ -77,6 +78,10 @@ def main() -> None:
     except Failure as error:
         print(f"cropsentry: {error}", file=sys.stderr)
         sys.exit(error.exit_status)
+    except apsw.Error as error:
+        if isinstance(error, apsw.SQLError | apsw.MisuseError | apsw.ConstraintError):
+            raise  # those are our faults, not the disk's
+        sys.exit(f"cropsentry: the store cannot be used: {error}")
     except ModuleNotFoundError as error:
         if error.name not in ("torch", "onnx", "transformers"):
             raise

@@ -1,18 +1,15 @@
 """The daemon: ingest, scheduled jobs and the web server, from start to stop."""
 
 import asyncio
-import fcntl
 import logging
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import (
     AbstractAsyncContextManager,
     AsyncExitStack,
     asynccontextmanager,
     closing,
-    contextmanager,
 )
 from datetime import timedelta
-from pathlib import Path
 from socket import socket
 
 from farm.clock import Clock
@@ -21,6 +18,7 @@ from gateway import alerting, outlook, photos, web
 from gateway.assessor import Assessor
 from gateway.config import Config
 from gateway.jobs import Job
+from gateway.lock import sole_daemon
 from gateway.scheduler import Runner, scheduled
 from gateway.worker import Worker
 from sensors.listener import Listener, listening
@@ -80,7 +78,7 @@ class Daemon:
     async def _open_doors(self) -> None:
         config, doors = self.config, self._doors
         open_store(config.state_dir).close()
-        doors.enter_context(_sole_daemon(config.state_dir))
+        doors.enter_context(sole_daemon(config.state_dir))
         self._port: socket = doors.enter_context(web.open_port(config.web))
         self.listener, self.ingest_ended = await doors.enter_async_context(self._listening())
 
@@ -122,14 +120,3 @@ def _door_settings(config: Config) -> object:
         config.web.listen,
         config.web.port,
     )
-
-
-@contextmanager
-def _sole_daemon(state_dir: Path) -> Iterator[None]:
-    """Two daemons on one store would send each message twice."""
-    with (state_dir / "daemon.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Failure(f"another cropsentry is running on {state_dir}; stop it first") from None
-        yield

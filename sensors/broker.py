@@ -19,7 +19,7 @@ from sensors.settings import MqttSettings
 
 logger = logging.getLogger(__name__)
 
-LARGEST_PACKET = 32 * 2**20
+LARGEST_PACKET = 41 * 2**20  # room for the largest photo
 
 
 class _BoundedReader(StreamReaderAdapter):  # type: ignore[misc]

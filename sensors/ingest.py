@@ -18,12 +18,10 @@ from sensors.repeats import Repeats
 from sensors.stamps import EARLIEST, Stamps
 from store import log, photos
 from store.database import Database
-from store.sensors import save_states
+from store.sensors import list_descriptions, save_descriptions, save_states
 from store.writer import MOST_SENSORS, LogWriter, check_room
 
 logger = logging.getLogger(__name__)
-
-PHOTO_TOPICS = "farm/+/photo"
 
 # A fixed wait before each commit would throttle a burst, and none would wear the card out in a trickle.
 TRICKLE_WAIT_S = 1.0
@@ -40,6 +38,7 @@ class Batch:
     messages: list[tuple[list[Reading], int]] = field(default_factory=list)  # each with its arrival
     fingerprints: list[int] = field(default_factory=list)
     states: list[SensorState] = field(default_factory=list)
+    descriptions: dict[str, bytes] = field(default_factory=dict)
     photos: list[tuple[str, datetime, bytes]] = field(default_factory=list)
     stored: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -55,7 +54,10 @@ class Ingest:
         clock: Clock,
         stopping: threading.Event,
     ) -> None:
-        self.topics = [*decoder.topics, PHOTO_TOPICS]  # grows as devices announce theirs
+        # A backlog arrives ahead of the retained messages that say how to read it.
+        for topic, payload in list_descriptions(db):
+            decoder.decode(topic, payload, to_micros(clock()))
+        self.topics = decoder.topics  # grows as devices announce theirs
         self.after_commit: list[Callable[[], None]] = []
         self.trouble: str | None = None  # why nothing can be stored
         self._db, self._decode, self._clock, self._stopping = db, decoder.decode, clock, stopping
@@ -100,7 +102,9 @@ class Ingest:
         if readings:
             batch.messages.append((readings, arrival))
         batch.states += decoded.states
-        self.topics += decoded.subscribe
+        if decoded.keep:
+            batch.descriptions[topic] = bytes(payload)
+            self.topics += decoded.subscribe
         for sensor, reason in decoded.refusals:
             self._refusals.add(sensor or topic, reason, now)
         return batch
@@ -145,7 +149,8 @@ class Ingest:
         if self._timer:
             self._timer.cancel()
         self._timer, batch = None, self._batch
-        if (batch.messages or batch.states or batch.photos) and not self._persist(self._write, batch):
+        has_news = batch.messages or batch.states or batch.descriptions or batch.photos
+        if has_news and not self._persist(self._write, batch):
             return
         self._batch, self._committed = Batch(), self._loop.time()
         batch.stored.set()
@@ -158,6 +163,8 @@ class Ingest:
             self._logged += self._writer.write(batch.messages, batch.fingerprints)
             if batch.states:
                 save_states(self._db, (each for each in batch.states if each.sensor in self._writer.sensors))
+            if batch.descriptions:
+                save_descriptions(self._db, batch.descriptions)
             for camera, time, image in batch.photos:
                 photos.enqueue(self._db, camera, time, image)
         while self._writer.turned_away:

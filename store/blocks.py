@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from zstandard import compress, decompress
 
 from farm.clock import DAY, HOUR
 from farm.hourly import SUMMARY, Summaries, summarise
@@ -13,7 +14,7 @@ from store.database import Database
 from store.series import Key
 
 BLOCK_READINGS = 4096
-DENSE = 20  # readings an hour, from which summaries are worth their space
+DENSE = 4  # readings an hour, from which summaries are worth their space
 _TOUCHING = "FROM blocks WHERE series = ? AND last >= ? AND first < ?"
 
 
@@ -30,7 +31,9 @@ def load_summaries(db: Database, key: Key, hours: range) -> Summaries:
         f"SELECT hours, iif(hours IS NULL, readings, NULL) {_TOUCHING} ORDER BY last", (key.id, since, until)
     )
     parts = [
-        summarise(key.quantity, between(decode(block), since, until)).tobytes() if kept is None else kept
+        summarise(key.quantity, between(decode(block), since, until)).tobytes()
+        if kept is None
+        else decompress(kept)
         for kept, block in rows
     ]
     summaries = np.frombuffer(b"".join(parts), SUMMARY)
@@ -93,7 +96,7 @@ def _replace(db: Database, key: Key, since: int, until: int, series: Series) -> 
         if len(block):
             first, last = int(block["time"][0]), int(block["time"][-1])
             dense = len(block) >= DENSE * (last // HOUR - first // HOUR + 1)
-            summaries = summarise(key.quantity, block).tobytes() if dense else None
+            summaries = compress(summarise(key.quantity, block).tobytes(), 1) if dense else None
             db.execute(
                 "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)",
                 (key.id, first, last, len(block), summaries, encode(block)),

@@ -2,16 +2,25 @@
 
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import apsw
 
 from farm.errors import Failure
 
-Database = apsw.Connection
-
 FILE_NAME = "cropsentry.sqlite"
 FORMAT_VERSION = 1
 LOCK_WAIT_MS = 30_000
+
+
+class Database(apsw.Connection):
+    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:  # type: ignore[override]
+        try:
+            super().__exit__(kind, error, traceback)
+        except apsw.SQLError:
+            # On a full disk SQLite has rolled back already, and apsw's own try would hide the cause.
+            if error is None:
+                raise
 
 
 def open_store(state_dir: Path) -> Database:
@@ -19,14 +28,14 @@ def open_store(state_dir: Path) -> Database:
     path = state_dir / FILE_NAME
     try:
         state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)  # it holds phone numbers
-        return _prepare(apsw.Connection(str(path)))
+        return _prepare(Database(str(path)))
     except (OSError, apsw.Error) as error:
         raise Failure(f"cannot open the store {path}: {error}") from error
 
 
 def scratch_store() -> Database:
     """An empty store in memory."""
-    return _prepare(apsw.Connection(":memory:"))
+    return _prepare(Database(":memory:"))
 
 
 def _prepare(db: Database) -> Database:

@@ -30,8 +30,8 @@ def newest_batch(db: Database) -> int:
 
 
 def read_entries(db: Database, after: int = 0, upto: int = 2**62) -> Entries:
-    rows = db.execute("SELECT readings FROM log WHERE id > ? AND id <= ?", (after, upto))
-    return np.frombuffer(b"".join([entries for (entries,) in rows]), ENTRY)
+    query = "SELECT CAST(group_concat(readings, '') AS BLOB) FROM log WHERE id > ? AND id <= ?"
+    return np.frombuffer(db.execute(query, (after, upto)).get or b"", ENTRY)
 
 
 def any_late(db: Database, after: int, time: int) -> bool:

@@ -1,6 +1,6 @@
 """What is known of each sensor: when it was last heard, its battery, and what was refused."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
@@ -17,6 +17,7 @@ from store.series import list_series
 SHORTEST_SILENCE, LONGEST_SILENCE = timedelta(hours=2), timedelta(hours=STEADY_HOURS + 2)
 MISSED_REPORTS = 3
 REFUSALS_KEPT = 1000
+DESCRIPTIONS_KEPT = 10_000
 
 
 @dataclass(frozen=True)
@@ -97,3 +98,20 @@ def count_refusals(db: Database, refusals: Iterable[Refused]) -> None:
 def list_refusals(db: Database) -> list[Refused]:
     rows = db.execute("SELECT source, count, time, reason FROM refusals ORDER BY source")
     return [Refused(source, count, from_micros(time), reason) for source, count, time, reason in rows]
+
+
+def save_descriptions(db: Database, payloads: Mapping[str, bytes]) -> None:
+    """An empty payload withdraws its topic's description."""
+    db.executemany(
+        "INSERT INTO descriptions VALUES (?1, ?2) ON CONFLICT DO UPDATE SET payload = ?2 WHERE payload != ?2",
+        payloads.items(),
+    )
+    db.execute(
+        """DELETE FROM descriptions WHERE length(payload) = 0
+           OR rowid IN (SELECT rowid FROM descriptions ORDER BY rowid DESC LIMIT -1 OFFSET ?)""",
+        (DESCRIPTIONS_KEPT,),
+    )
+
+
+def list_descriptions(db: Database) -> Iterable[tuple[str, bytes]]:
+    return db.execute("SELECT topic, payload FROM descriptions ORDER BY rowid")

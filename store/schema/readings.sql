@@ -46,3 +46,6 @@ CREATE TABLE refusals (
     time INTEGER NOT NULL,
     reason TEXT NOT NULL
 ) STRICT, WITHOUT ROWID;
+
+-- The latest message of each topic that explains other topics, such as Home Assistant's discovery.
+CREATE TABLE descriptions (topic TEXT PRIMARY KEY, payload BLOB NOT NULL) STRICT;

@@ -1,0 +1,79 @@
+"""`cropsentry status`."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from farm.clock import format_time, system_clock
+from gateway import alerting, outlook, photos
+from gateway.config import Config, load_config
+from gateway.lock import is_running
+from gateway.options import ConfigOption, JsonOption, print_json
+from store.database import Database, open_store
+from store.sensors import list_refusals, list_sensors
+from store.weather import faults
+
+
+def main(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Show the sensors, what was refused, each field's risks, and the latest messages."""
+    loaded, now = load_config(config), system_clock()
+    db, running = open_store(loaded.state_dir), is_running(loaded.state_dir)
+    sensors, refusals = list(_sensor_rows(db, loaded, now)), list_refusals(db)
+    notes = [*outlook.status_lines(db, loaded), *photos.status_lines(db, loaded, now)]
+    if as_json:
+        print_json({"kind": "daemon", "running": running})
+        for row in sensors:
+            print_json(row)
+        for refused in refusals:
+            print_json({"kind": "refused", **refused._asdict(), "time": format_time(refused.time)})
+        for note in notes:
+            print_json({"kind": "note", "text": note})
+        for row in alerting.status_rows(db, loaded, now):
+            print_json(row)
+        return
+
+    print(f"{loaded.farm.name}: the daemon is {'running' if running else 'not running'}.")
+    print("\nSensors" if sensors else "\nNo sensor has been heard.")
+    for row in sensors:
+        print(f"  {_describe(row, loaded)}")
+    if refusals:
+        print("\nRefused")
+    for refused in refusals:
+        when = _local(refused.time, loaded)
+        print(f"  {refused.source}: {refused.times} in all, last at {when}: {refused.reason}")
+    if notes:
+        print("", *notes, sep="\n")
+    print()
+    alerting.print_status(db, loaded, now)
+
+
+def _sensor_rows(db: Database, config: Config, now: datetime) -> Iterator[dict[str, Any]]:
+    heard = {sensor.name: sensor for sensor in list_sensors(db)}
+    homes: dict[str, list[str]] = {name: [] for name in heard}
+    for field_name, field in config.fields.items():
+        for name in field.sensors:
+            homes.setdefault(name, []).append(field_name)
+    for name, fields in sorted(homes.items()):
+        row: dict[str, Any] = {"kind": "sensor", "sensor": name, "fields": fields}
+        if sensor := heard.get(name):
+            neighbours = config.fields[fields[0]].sensors if fields else ()
+            found = faults(db, name, now, neighbours).items()
+            problems = [f"{quantity} {doubt.name.lower()}" for quantity, doubt in found]
+            problems += ["silent"] * sensor.silent(now) + ["battery low"] * sensor.battery_low
+            last_heard = format_time(sensor.last_heard)
+            yield row | {"quantities": sensor.quantities, "last_heard": last_heard, "problems": problems}
+        else:
+            yield row | {"quantities": [], "last_heard": None, "problems": ["never heard"]}
+
+
+def _describe(row: dict[str, Any], config: Config) -> str:
+    parts = [problem.upper() for problem in row["problems"]]
+    if row["last_heard"]:
+        heard = _local(datetime.fromisoformat(row["last_heard"]), config)
+        parts += [f"last heard {heard}", ", ".join(row["quantities"])]
+    name = row["sensor"] if row["sensor"].isprintable() else repr(row["sensor"])
+    return f"{name} ({', '.join(row['fields']) or 'in no field'}): {'; '.join(parts)}"
+
+
+def _local(time: datetime, config: Config) -> str:
+    return f"{time.astimezone(config.farm.timezone):%Y-%m-%d %H:%M}"

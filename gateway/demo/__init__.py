@@ -1,0 +1,1 @@
+"""The real daemon in a scratch folder, fed one sped-up season."""

@@ -1,0 +1,100 @@
+"""Playing a season to the daemon over MQTT, and showing what comes out."""
+
+import asyncio
+import json
+import math
+import socket
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from paho.mqtt.publish import multiple
+
+from farm.clock import format_time, start_of_hour
+from farm.settings import LOOPBACK
+from gateway.config import Config
+from gateway.daemon import Daemon
+from gateway.demo.season import FIELDS, Season
+from store.database import Database, open_store
+from store.outbox import recent_messages
+from store.photos import queue_length, recent_findings
+
+STEP_HOURS = 12
+PHOTOGRAPHED = "north"
+
+
+async def play(season: Season, photos: Sequence[Path], folder: Path) -> None:
+    config, hours = _config(season, folder), season.hours
+    # Each step ends at seven in the morning or the evening, outside quiet hours.
+    ends = [
+        hour for hour in hours if start_of_hour(hour).astimezone(season.farm.timezone).hour % STEP_HOURS == 7
+    ]
+    ends = ends or [hours[-1]]
+    later = ends[len(ends) // 2 :]
+    taken = [later[number * len(later) // len(photos)] for number in range(len(photos))]
+    now = start_of_hour(hours.start)
+    async with Daemon(config, lambda: now).running() as daemon:
+        db, start = open_store(folder), hours.start
+        screen = Screen(config, db)
+        for end in ends:
+            now = start_of_hour(end)
+            shots = [photo for photo, hour in zip(photos, taken, strict=True) if hour == end]
+            messages = _readings(season, range(start, end + 1))
+            messages += [(f"farm/{PHOTOGRAPHED}-cam/photo", photo.read_bytes(), 1, False) for photo in shots]
+            if messages:
+                await asyncio.to_thread(multiple, messages, LOOPBACK, config.mqtt.tcp_port)
+            await daemon.catch_up()
+            while queue_length(db):
+                await daemon.catch_up()
+            screen.show(now, shots)
+            start = end + 1
+    days = math.ceil(len(hours) / 24)
+    print(f"\n{days} days brought {screen.texts} texts and {len(photos)} diagnoses. Nothing was sent.")
+
+
+class Screen:
+    def __init__(self, config: Config, db: Database) -> None:
+        self.texts = 0
+        self._zone, self._db = config.farm.timezone, db
+        self._last_message = 0
+
+    def show(self, now: datetime, photos: Sequence[Path]) -> None:
+        when = f"{now.astimezone(self._zone):%a %d %b %H:%M}"
+        for photo, finding in zip(photos, reversed(recent_findings(self._db, len(photos))), strict=False):
+            seen = finding.diagnosis
+            guess = f"{seen.disease.replace('_', ' ')}, {seen.score:.0%}" if seen.disease else seen.reason
+            print(f"{when}  photo  {photo.name}: {seen.status} ({guess})", flush=True)
+        for message in recent_messages(self._db, -1, after=self._last_message):
+            print(f"{when}  SMS    {message.text}", flush=True)
+            self.texts, self._last_message = self.texts + 1, message.id
+
+
+def _config(season: Season, folder: Path) -> Config:
+    """With no channel, so that nothing can be sent."""
+    planted = start_of_hour(season.hours.start).date()
+    fields: dict[str, dict[str, Any]] = {
+        name: {"crop": crop, "planted": planted, "sensors": [f"{name}-air"]} for name, crop in FIELDS.items()
+    }
+    fields[PHOTOGRAPHED]["cameras"] = [f"{PHOTOGRAPHED}-cam"]
+    with socket.create_server((LOOPBACK, 0)) as one, socket.create_server((LOOPBACK, 0)) as other:
+        ports = {"mqtt": {"port": one.getsockname()[1]}, "web": {"port": other.getsockname()[1]}}
+    farmer = {"farmer": {"phone": "+12025550123", "admin": False}}
+    return Config.model_validate(
+        {"state_dir": folder, "farm": season.farm, "fields": fields, "recipients": farmer, **ports}
+    )
+
+
+def _readings(season: Season, hours: range) -> list[Any]:
+    messages = []
+    for name, weather in season.weather.items():
+        series = weather.during(hours).series
+        for index, hour in enumerate(hours):
+            values = {
+                quantity: each[0, index]
+                for quantity, each in series.items()
+                if not math.isnan(each[0, index])
+            }
+            payload = json.dumps({"time": format_time(start_of_hour(hour)), **values})
+            messages += [(f"farm/{name}-air", payload, 1, False)] if values else []
+    return messages

@@ -1,0 +1,148 @@
+"""Ingest's own decisions, with a clock in the test's hands."""
+
+import asyncio
+import threading
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from farm.clock import to_micros
+from farm.quantities import Quantity
+from farm.readings import Doubt
+from sensors.ingest import Ingest
+from sensors.payloads.decoder import Decoder
+from store import log, writer
+from store.readings import read
+from store.sensors import list_refusals, list_sensors
+
+NOW = datetime(2026, 7, 14, 6, tzinfo=UTC)
+RAIN = b'{"rain": 0.2}'
+
+
+class Gateway:
+    def __init__(self, db):
+        self.db, self.now, self.stopping = db, NOW, threading.Event()
+
+    def run(self, scenario):
+        """One life of the daemon."""
+
+        async def live():
+            decoder = Decoder({}, UTC)
+            ingest = Ingest(self.db, decoder, lambda name: name == "mine", lambda: self.now, self.stopping)
+            house = asyncio.create_task(ingest.keep_house())
+            await asyncio.sleep(0)
+            await scenario(ingest)
+            house.cancel()
+            await asyncio.wait([house])
+
+        asyncio.run(live())
+
+    def hear(self, *messages):
+        async def scenario(ingest):
+            for message in messages:
+                ingest.receive(*message)
+
+        self.run(scenario)
+
+    def rain(self, sensor="a"):
+        return read(self.db, sensor, Quantity.RAIN, -(2**62), 2**62)
+
+
+@pytest.fixture
+def gateway(db):
+    return Gateway(db)
+
+
+def test_a_flagged_duplicate_is_a_repeat_only_if_it_was_stored(gateway):
+    gateway.hear(("farm/a", RAIN, 1), ("farm/a", RAIN, 2))
+    log.pack(gateway.db)
+    gateway.now += timedelta(seconds=9)
+    gateway.hear(("farm/a", RAIN, 2, True), ("farm/a", RAIN, 3, True), ("farm/a", RAIN, 1))
+    assert len(gateway.rain()) == 4
+
+
+def test_a_radio_burst_counts_once_and_the_next_report_again(gateway):
+    async def scenario(ingest):
+        for seconds in (0, 0.1, 1, 30):
+            gateway.now = NOW + timedelta(seconds=seconds)
+            ingest.receive("farm/a", RAIN)
+            await asyncio.sleep(0)
+
+    gateway.run(scenario)
+    assert gateway.rain()["time"].tolist() == [to_micros(NOW), to_micros(NOW + timedelta(seconds=30))]
+
+
+def test_a_retained_message_counts_only_with_a_time_of_its_own(gateway):
+    dated = b'{"time": "2026-07-01T00:00:00Z", "rain": 3}'
+    gateway.hear(("farm/a", RAIN, 1, False, True), ("farm/a", dated, 2, False, True))
+    assert gateway.rain()["value"].tolist() == [3]
+
+
+@pytest.mark.parametrize("time", ["1970-01-01T00:03:00Z", "2031-01-01T00:00:00Z"])
+def test_arrival_counts_where_a_devices_clock_is_wrong(gateway, time):
+    gateway.hear(("farm/a", b'{"time": "%s", "rain": 1}' % time.encode(), 1))
+    assert gateway.rain().tolist() == [(to_micros(NOW), 1, 0)]
+
+
+@pytest.mark.parametrize(
+    ("boot", "doubt"),
+    [(NOW - timedelta(days=3), Doubt.NONE), (datetime(1970, 1, 2, tzinfo=UTC), Doubt.GATEWAY_CLOCK)],
+)
+def test_readings_move_with_a_clock_that_booted_stale(gateway, boot, doubt):
+    earlier = NOW - timedelta(days=3, seconds=1)
+    gateway.hear(("farm/a", b'{"time": "%s", "rain": 7}' % earlier.isoformat().encode(), 1))
+
+    async def scenario(ingest):
+        await ingest.receive("farm/a", RAIN, 2).stored.wait()
+        assert (to_micros(boot), 0.2, doubt) in gateway.rain().tolist()
+        gateway.now = NOW
+        await asyncio.sleep(1.2)
+
+    gateway.now = boot
+    gateway.run(scenario)
+    assert gateway.rain().tolist() == [
+        (to_micros(earlier), 7, 0),
+        (pytest.approx(to_micros(NOW), abs=30e6), 0.2, 0),
+    ]
+
+
+def test_past_the_limit_of_sensors_the_known_ones_carry_on(gateway, monkeypatch):
+    monkeypatch.setattr(writer, "MOST_SENSORS", 2)
+    gateway.hear(*((f"farm/{name}", RAIN, id) for id, name in enumerate(["a", "b", "c", "mine", "a"], 1)))
+    assert [sensor.name for sensor in list_sensors(gateway.db)] == ["a", "b", "mine"]
+    assert len(gateway.rain()) == 2
+    assert [refused.reason.split()[0] for refused in list_refusals(gateway.db)] == ["c"]
+
+
+@pytest.mark.parametrize("room_is_made", [True, False])
+def test_a_full_disk_holds_acknowledgements_back(gateway, caplog, room_is_made):
+    db, acknowledged = gateway.db, []
+    db.pragma("max_page_count", db.pragma("page_count"))
+
+    def an_admin_acts():
+        acknowledged.append("not yet")
+        db.pragma("max_page_count", 10**6) if room_is_made else gateway.stopping.set()
+
+    async def scenario(ingest):
+        ingest.after_commit.append(lambda: acknowledged.append(len(gateway.rain())))
+        for id in range(1, 1001):
+            ingest.receive("farm/a", RAIN, id)
+        threading.Timer(0.5, an_admin_acts).start()
+        await asyncio.sleep(0)
+
+    gateway.run(scenario)
+    assert acknowledged[:2] == (["not yet", 1000] if room_is_made else ["not yet"])
+    assert caplog.text.count("disk is full") == 1
+
+
+def test_a_devices_description_outlasts_a_restart(gateway):
+    description = b"""{"stat_t": "shed/heat", "dev_cla": "temperature", "unit_of_meas": "\\u00b0F",
+                       "dev": {"ids": "shed"}}"""
+    gateway.hear(("homeassistant/sensor/shed/heat/config", description, 1))
+
+    async def scenario(ingest):
+        assert "shed/heat" in ingest.topics
+        ingest.receive("shed/heat", b"50", 1)
+
+    gateway.run(scenario)
+    assert read(gateway.db, "shed", Quantity.AIR_TEMPERATURE, 0, 2**62)["value"].tolist() == [10]
