@@ -13,6 +13,9 @@ class Sighting(NamedTuple):
     doubtful: int  # photos whose best guess it is
     score: float  # of the best of them
 
+    def __str__(self) -> str:
+        return f"{self.disease.replace('_', ' ')} ({self.sure} sure, {self.doubtful} unsure)"
+
 
 def combine(diagnoses: Iterable[Diagnosis]) -> list[Sighting]:
     """What the photos show, the field's finding first.

@@ -94,8 +94,7 @@ def status_lines(db: Database, config: Config, now: datetime) -> list[str]:
         if (found or field.cameras) and field.crop not in crops_with_models(config.state_dir):
             lines.append(f"photos of {name}: kept for labelling, since {lacks_model(field.crop)}")
         elif sightings := combine(finding.diagnosis for finding in found):
-            shown = (f"{each.disease} ({each.sure} sure, {each.doubtful} unsure)" for each in sightings)
-            lines.append(f"photos of {name}, last {STATUS_DAYS} days: {', '.join(shown)}")
+            lines.append(f"photos of {name}, last {STATUS_DAYS} days: {', '.join(map(str, sightings))}")
     if waiting := photos.queue_length(db):
         lines.append(f"photos waiting: {waiting}")
     return lines

@@ -1,4 +1,4 @@
-"""A child process for heavy work. It leaves when idle, which frees its memory, and its crash costs one job."""
+"""A child process for heavy work. It frees its memory by leaving when idle, and its crash costs one job."""
 
 import logging
 import os

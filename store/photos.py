@@ -162,7 +162,8 @@ def kept_by_worth(db: Database) -> Iterator[Kept]:
     """Least worth keeping first: the labelled are kept longest, then those that show a disease."""
     rows = db.execute(
         """SELECT id, photo, size FROM findings WHERE photo IS NOT NULL
-        ORDER BY label IS NOT NULL, status = 'ok' AND disease != ?, repeats IS NULL, status = 'unsure', time""",
+        ORDER BY label IS NOT NULL, status = 'ok' AND disease != ?, repeats IS NULL, status = 'unsure',
+            time""",
         (HEALTHY,),
     )
     return (Kept(*row) for row in rows.fetchall())

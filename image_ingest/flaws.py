@@ -1,0 +1,73 @@
+"""Why a picture cannot be judged. Each limit lies beyond nearly all of the training photos."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+SMALLEST_SIDE = 32
+ROUNDING = 2  # the bend that whole levels give to a smooth slope
+MEASURED_AREA = 200 * 200  # pixels, so that no measure depends on the camera's resolution
+
+
+class Looks(NamedTuple):
+    """Levels are out of 255."""
+
+    brightest: float  # but for a lamp or a time stamp
+    darkest: float
+    colour: float  # of the most colourful part
+    leafy: float  # the share that is green, yellow or brown
+    burnt: float  # the share that is pure white
+    bleached: float  # the share of the leafy part that is too bright for the sensor
+    sharpness: float  # of the sharpest part: its fine detail beside its coarse
+
+
+FLAWS: dict[str, Callable[[Looks], bool]] = {
+    "too dark; take it by daylight": lambda looks: looks.brightest < 60,
+    "glare hides the leaf; shade it, with the sun behind you": lambda looks: (
+        looks.darkest > 175 or (looks.burnt > 0.3 and looks.bleached > 0.3)
+    ),
+    "it has no colour, as in infrared; take it in colour, by daylight": lambda looks: looks.colour < 14,
+    "it shows no leaf, or was taken in infrared; fill the picture with a leaf, by daylight": lambda looks: (
+        looks.leafy < 0.004
+    ),
+    "blurred; hold still, and tap the leaf to focus": lambda looks: looks.sharpness < 0.125,
+}
+
+
+def find_flaw(picture: Image.Image) -> str | None:
+    if min(picture.size) < SMALLEST_SIDE:
+        return "too small; send the photo at its full size"
+    looks = measure(picture)
+    return next((flaw for flaw, has in FLAWS.items() if has(looks)), None)
+
+
+def measure(picture: Image.Image) -> Looks:
+    scale = min(1.0, (MEASURED_AREA / (picture.width * picture.height)) ** 0.5)
+    small = picture.resize(
+        (round(picture.width * scale), round(picture.height * scale)), Image.Resampling.BOX
+    )
+    pixels = np.asarray(small.reduce(2), np.int16)
+    red, green, blue = pixels.transpose(2, 0, 1)
+    top, bottom = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
+    leafy = green - np.minimum(red, blue) > 12
+    grey = np.asarray(small.convert("L"), np.int16)
+    return Looks(
+        brightest=float(np.percentile(top, 95)),
+        darkest=float(np.percentile(bottom, 2)),
+        colour=float(np.percentile(top - bottom, 99)),
+        leafy=float(leafy.mean()),
+        burnt=float(np.mean(bottom >= 245)),
+        bleached=float(np.sum(leafy & (green >= 250)) / max(leafy.sum(), 1)),
+        sharpness=(_bend(grey, 1) - ROUNDING) / max(_bend(grey, 4), 1),
+    )
+
+
+def _bend(grey: NDArray[np.int16], step: int) -> float:
+    """How much the brightness bends over this many pixels, where it does so most."""
+    inner = grey[step:-step, step:-step]
+    down = grey[: -2 * step, step:-step] + grey[2 * step :, step:-step] - 2 * inner
+    across = grey[step:-step, : -2 * step] + grey[step:-step, 2 * step :] - 2 * inner
+    return float(np.percentile(np.abs(down) + np.abs(across), 99.5))

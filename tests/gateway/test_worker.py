@@ -1,0 +1,50 @@
+import os
+import subprocess
+import sys
+import time
+
+import pytest
+
+from gateway.worker import Crashed, Worker
+
+
+def wait_for_end(pid):
+    for _ in range(600):
+        state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+        if not state or state.startswith("Z"):
+            return
+        time.sleep(0.05)
+    pytest.fail("the worker is still running")
+
+
+def test_results_and_errors_come_back_and_a_crash_costs_one_job():
+    worker = Worker()
+    first = worker.run(os.getpid)
+    with pytest.raises(ValueError, match="invalid literal"):
+        worker.run(int, "leaf")
+    assert worker.run(os.getpid) == first != os.getpid()
+    with pytest.raises(Crashed, match="crashed"):
+        worker.run(os._exit, 1)
+    second = worker.run(os.getpid)
+    assert second != first
+    worker.close()
+    wait_for_end(second)
+
+
+def test_it_leaves_when_idle_and_returns_when_needed():
+    worker = Worker(idle_seconds=0.05)
+    wait_for_end(worker.run(os.getpid))
+    assert worker.run(abs, -3) == 3
+    worker.close()
+
+
+def test_a_job_that_hangs_is_ended():
+    with pytest.raises(Crashed, match="hung"):
+        Worker(job_seconds=0.1).run(time.sleep, 600)
+
+
+def test_it_does_not_outlive_a_killed_daemon():
+    script = "import os, gateway.worker as w; print(w.Worker().run(os.getpid), flush=True); os._exit(9)"
+    wait_for_end(
+        int(subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, timeout=60).stdout)
+    )
