@@ -95,7 +95,7 @@ def _fill_in(typical: Mapping[str, int], given: Mapping[str, date]) -> Season:
     for stage, offset in typical.items():
         anchor = stage if stage in given else anchor
         dates[stage] = given[anchor] + timedelta(offset - typical[anchor])
-    for later, earlier in pairwise(reversed(typical)):
+    for later, earlier in pairwise(reversed(list(typical))):
         dates[earlier] = min(dates[earlier], dates[later])
     return Season(dates)
 

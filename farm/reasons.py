@@ -25,17 +25,22 @@ REASONS = {
     "cool_humid_days": "{humid} humid hours and a low of {low} °C; {days} cool, humid days in a row",
     "daily_means": "a mean of {temperature} °C and {humidity} % humidity, with {rain} mm of rain",
     "blitecast_waiting": "{run} humid hours in a row; {total} severity values this season, too few to spray",
-    "blitecast_first_spray": "first spray due: {total} severity values, {rain_days} rain-favourable days in 7",
+    "blitecast_first_spray": "first spray due: {total} severity values, {rain_days} rain-favourable days "
+    "in 7",
     "blitecast_no_spray": "{week} severity values and {rain_days} rain-favourable days in 7: no spray",
-    "blitecast_alert": "{week} severity values and {rain_days} rain-favourable days in 7: look again in 2 days",
-    "blitecast_spray": "{week} severity values and {rain_days} rain-favourable days in 7: spray every {interval} days",
+    "blitecast_alert": "{week} severity values and {rain_days} rain-favourable days in 7: look again in 2 "
+    "days",
+    "blitecast_spray": "{week} severity values and {rain_days} rain-favourable days in 7: spray every "
+    "{interval} days",
     "spray_sum": "{hours} favourable hours; the sum stands at {total}, and a spray is due at {limit}",
-    "wet_spray_sum": "{hours} wet hours at {temperature} °C; the sum stands at {total}, and a spray is due at {limit}",
+    "wet_spray_sum": "{hours} wet hours at {temperature} °C; the sum stands at {total}, and a spray is due "
+    "at {limit}",
     "spray_interval": "a spray is due by the calendar, with the sum at {total}",
     "fast_sums": "{week} severity values in 7 days, and a rain score of {rain_score} in 5",
     "pdays_sum": "{total} P-days since emergence",
     "blastam_near1": "near1: {hours} wet hours, but the 5-day mean of {mean} °C is too cool",
-    "blastam_near2": "near2: {hours} wet hours at a 5-day mean of {mean} °C, too warm for this model to judge",
+    "blastam_near2": "near2: {hours} wet hours at a 5-day mean of {mean} °C, too warm for this model to "
+    "judge",
     "blastam_near3": "near3: {hours} wet hours, but at {temperature} °C",
     "blastam_near4": "near4: {hours} wet hours, too few at {temperature} °C",
     "infection_hours": "{value} infection hours among {hours} wet ones",

@@ -11,14 +11,12 @@ from farm.crops import crop_named
 from farm.diseases import DISEASES
 from farm.risks import Level
 from farm.settings import plain_word, suggest
-from forecaster.diseases.catalogue import MODELS, default_model, models_of
+from forecaster.diseases.catalogue import MODELS, default_model, models_of, offered_instead
 from forecaster.diseases.model import Model
 from forecaster.diseases.models.own import OWN_MODELS, own_model
 from forecaster.diseases.settings import DiseaseSettings, RatedField
 
 Sections = Mapping[str, DiseaseSettings]
-
-_UNSET = DiseaseSettings()
 
 
 def models_for(
@@ -26,35 +24,56 @@ def models_for(
 ) -> list[Model]:
     """The field's section overrides the farm's, which overrides the default for the crop and climate."""
     farm_wide = _by_name(diseases)
-    learned = {model.disease: model for model in learned if field.crop in model.crops}
+    taught = {model.disease: model for model in learned if field.crop in model.crops}
     usual = crop_named(field.crop).diseases
     own = [name for name, settings in farm_wide.items() if field.crop in settings.crops]
     models = []
-    for disease in dict.fromkeys([*usual, *own, *field.diseases, *learned]):
+    for disease in dict.fromkeys([*usual, *own, *field.diseases, *taught]):
         sections = [section for section in (farm_wide.get(disease), field.diseases.get(disease)) if section]
         if sections and sections[-1].crops and field.crop not in sections[-1].crops:
             continue
         if _last_given(sections, "enabled") is False:
             continue
         model = _pick(disease, field.crop, latitude, sections)
-        if disease in learned and not _last_given(sections, "model"):
-            model = learned[disease]
+        if disease in taught and not _last_given(sections, "model"):
+            model = taught[disease]
         if model:
             models.append(configured(model, sections))
     return models
 
 
 def configured(model: Model, sections: list[DiseaseSettings]) -> Model:
-    """The model with those of the sections' thresholds that it has."""
+    """The model with those thresholds that it has, unless their section is for another model."""
     limits = {
         name: _adapter(model.thresholds[name].kind).validate_python(value)
         for section in sections
         for name, value in section.thresholds.items()
-        if name in model.thresholds
+        if name in model.thresholds and section.model in (None, model.name)
     }
     model = own_model(model, limits) if model.name in OWN_MODELS else model.tuned(**limits)
     warns_at = _last_given(sections, "warns_at")
     return replace(model, warns_at=Level[warns_at.upper()]) if warns_at else model
+
+
+def model_named(name: str, diseases: Sections) -> Model:
+    """A model or the admin's own disease, with the farm's thresholds. Raises ValueError if it is neither."""
+    name, farm_wide = plain_word(name), _by_name(diseases)
+    own = {
+        disease: replace(OWN_MODELS[section.model], disease=disease)
+        for disease, section in farm_wide.items()
+        if section.model in OWN_MODELS
+    }
+    if model := MODELS.get(name) or own.get(name):
+        section = farm_wide.get(model.disease)
+        return configured(model, [section] if section else [])
+    raise ValueError(offered_instead(name) or f"there is no model {name!r}; {suggest(name, [*MODELS, *own])}")
+
+
+def with_thresholds(model: Model, thresholds: Mapping[str, Any], key: str) -> Model:
+    """The model with these thresholds checked and changed. Raises ValueError, naming `key`."""
+    section = DiseaseSettings(thresholds=dict(thresholds))
+    _check_thresholds(key, [section], [model])
+    return configured(model, [section]) if thresholds else model
 
 
 def _pick(disease: str, crop: str, latitude: float, sections: list[DiseaseSettings]) -> Model | None:

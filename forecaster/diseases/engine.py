@@ -11,9 +11,10 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from farm.clock import start_of_hour
+from farm.diseases import disease_named
 from farm.quantities import Quantity
 from farm.reasons import REASONS
-from farm.risks import DayRisk, Level, Reason
+from farm.risks import DayRisk, Level, Reason, Risk
 from farm.weather import Weather
 from forecaster.diseases.days import Days, Figures
 from forecaster.diseases.history import History, LocalDays
@@ -103,7 +104,7 @@ class Rating:
         return self._verdict[1]
 
     def forecast(self, ahead: Weather) -> Figures:
-        """The figures of each trajectory, which goes on from the runs and sums that measured weather began."""
+        """The figures of each trajectory, going on from the runs and sums that measured weather began."""
         model, history = self.model, self.history
         fork = min(max((ahead.hours.start - history.span.start) // 24 - 1, 0), history.size - 1)
         start = max(fork - model.memory_days, 0)
@@ -112,6 +113,17 @@ class Rating:
             measured[name] = whole = np.empty((len(tail), history.size), dtype=tail.dtype)
             whole[:, :fork], whole[:, fork:] = self.days[name][0, :fork], tail[:, fork - start :]
         return judge(model, replace(self.days, figures=measured, guesses=False))
+
+    def spray_due(self, today: int, future: Figures) -> date | None:
+        """The day that measured weather has set or, if sooner, the one that half the trajectories reach."""
+        if "due_in" not in self.figures or not self.days.active[today]:
+            return None
+        due = today + float(self.figures["due_in"][:, today].max())
+        if future:
+            reached = np.logical_or.accumulate(future["due_in"][:, today:] <= 0, axis=-1)
+            likely = (reached.mean(axis=0) >= 0.5) & self.days.active[today:]
+            due = np.fmin(due, today + likely.argmax() if likely.any() else np.nan)
+        return self.history.first + timedelta(int(due)) if isfinite(due) else None
 
     def start_of(self, day: int) -> int:
         return self.history.span.start + 24 * (day + 1) + self.model.day_starts
@@ -173,6 +185,11 @@ def judge(model: Model, days: Days) -> Figures:
     return figures
 
 
+def blank_risk(field: str, model: Model) -> Risk:
+    incubation = disease_named(model.disease).incubation_days
+    return Risk(field, model.disease, model.name, model.warns_at, incubation, (), caveat=model.caveat)
+
+
 def rate_weather(
     model: Model,
     weather: Weather,
@@ -180,15 +197,18 @@ def rate_weather(
     planted: date | None = None,
     wetness: Wetness | None = None,
     sprays: Collection[date] = (),
-) -> list[DayRisk]:
+) -> Risk:
     """Rate every day from `planted`, which is day 1 of whatever the model counts, to the weather's last."""
-    local = LocalDays.of(zone, (planted or start_of_hour(weather.hours[len(weather.hours) // 2])).year)
+    local, wetness = LocalDays.of_weather(zone, weather), wetness or Wetness()
     planted = planted or local.date_of(weather.hours[0])
     lead = max(model.lead_days + model.memory_days, RANK_DAYS)
-    last = max(local.date_of(weather.hours[-1]), planted - timedelta(1))
-    history = History(weather, local, planted - timedelta(lead), last, wetness or Wetness())
+    last = max(local.date_of(weather.hours[-1]), planted)
+    history = History(weather, local, planted - timedelta(lead), last, wetness)
+    if lacking := lacks(model, history.series, wetness):
+        return replace(blank_risk("", model), unavailable=lacking[0])
     rating = Rating(model, history, Calendar(planted, planted, sprays=sprays))
-    return rating.day_risks(range(lead, history.size))
+    days = rating.day_risks(range(lead, history.size))
+    return replace(blank_risk("", model), days=days, spray_due=rating.spray_due(history.size - 1, {}))
 
 
 def _agreed(guesses: Array) -> Array:

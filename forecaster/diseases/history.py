@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from farm.clock import EPOCH
+from farm.clock import EPOCH, start_of_hour
 from farm.quantities import Quantity
 from farm.weather import Weather
 from forecaster.diseases.hours import Hours
@@ -21,7 +21,7 @@ _BRIDGED = (TEMPERATURE, HUMIDITY, SOIL_MOISTURE)
 # A long gap is filled in each of these ways, and a day is known only if they all rate it alike. Between
 # them they hold the worst and the best weather of every model. The first is also the past that forecasts
 # continue.
-_GUESSES = {
+_GUESSES: dict[Quantity, tuple[float, ...]] = {
     TEMPERATURE: (20, -10, 45, -10, 18, 23, 29, 45),
     HUMIDITY: (40, 10, 10, 100, 100, 100, 100, 100),
     RAIN: (0, 0, 0, 0, 25, 0, 25, 0),
@@ -36,10 +36,15 @@ class LocalDays:
     offset: int  # whole hours ahead of UTC
 
     @classmethod
-    def of(cls, zone: ZoneInfo, year: int) -> "LocalDays":
+    def near(cls, zone: ZoneInfo, hour: int) -> "LocalDays":
+        year = start_of_hour(hour).year
         # The lesser of winter's and summer's offsets, because `dst()` is negative in an Irish winter.
         seasons = (datetime(year, month, 1, tzinfo=UTC).astimezone(zone) for month in (1, 7))
         return cls(min(time.utcoffset() or timedelta() for time in seasons) // timedelta(hours=1))
+
+    @classmethod
+    def of_weather(cls, zone: ZoneInfo, weather: Weather) -> "LocalDays":
+        return cls.near(zone, weather.hours[len(weather.hours) // 2])
 
     def date_of(self, hour: int) -> date:
         return EPOCH.date() + timedelta((hour + self.offset) // 24)
@@ -53,7 +58,7 @@ class LocalDays:
 
 
 class History:
-    """The weather of the days from `first` to `last`. Hours from `now` on are to come, rather than missing."""
+    """The weather of the days from `first` to `last`. Hours from `now` on are to come, not missing."""
 
     def __init__(
         self,

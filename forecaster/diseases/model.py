@@ -62,6 +62,11 @@ class Model:
     def limits(self) -> Limits:
         return {name: threshold.default for name, threshold in self.thresholds.items()}
 
+    @property
+    def heading(self) -> str:
+        """The title, which never shows without the caveat."""
+        return f"{self.title} ({self.caveat})" if self.caveat else self.title
+
     def tuned(self, **limits: Any) -> "Model":
         """The same model with other values for some of its thresholds."""
         changed = {name: self.thresholds[name]._replace(default=value) for name, value in limits.items()}

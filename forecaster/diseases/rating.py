@@ -4,11 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 
-import numpy as np
-
 from farm.clock import hour_of, start_of_hour
 from farm.crops import crop_named
-from farm.diseases import disease_named
 from farm.fields import Field, Season
 from farm.findings import Record
 from farm.risks import DayRisk, Level, Reason, Risk
@@ -16,7 +13,7 @@ from farm.site import Farm
 from farm.weather import Weather
 from forecaster.diseases.choice import models_for
 from forecaster.diseases.days import Figures
-from forecaster.diseases.engine import Calendar, Rating, lacks
+from forecaster.diseases.engine import Calendar, Rating, blank_risk, lacks
 from forecaster.diseases.history import History, LocalDays
 from forecaster.diseases.model import Model
 from forecaster.diseases.settings import DiseaseSettings, RatedField, Wetness
@@ -27,7 +24,7 @@ _LEAD_DAYS = 30  # the furthest that a model looks before its first day
 
 def hours_needed(field: Field, farm: Farm, now: datetime) -> range:
     """The measured hours that `rate_field` uses."""
-    local = LocalDays.of(farm.timezone, now.year)
+    local = LocalDays.near(farm.timezone, hour_of(now))
     today = local.date_of(hour_of(now))
     first = _first_day(field.season(today, farm.latitude), today)
     return range(local.hours(first, today).start, hour_of(now) + 1)
@@ -62,7 +59,7 @@ def rate_models(
     now: datetime,
     records: Sequence[Record] = (),
 ) -> list[Risk]:
-    local, hour = LocalDays.of(farm.timezone, now.year), hour_of(now)
+    local, hour = LocalDays.near(farm.timezone, hour_of(now)), hour_of(now)
     today = local.date_of(hour)
     season = field.season(today, farm.latitude)
     if today not in season:
@@ -71,8 +68,7 @@ def rate_models(
     history = History(measured, local, _first_day(season, today), last, field.wetness_rule, hour)
     risks = []
     for model in models:
-        incubation = disease_named(model.disease).incubation_days
-        risk = Risk(name, model.disease, model.name, model.warns_at, incubation, (), caveat=model.caveat)
+        risk = blank_risk(name, model)
         if lacking := lacks(model, history.series, history.wetness) + lacks_dates(model, field):
             risks.append(replace(risk, unavailable=lacking[0]))
             continue
@@ -130,22 +126,10 @@ def _risk(risk: Risk, rating: Rating, ahead: Weather | None, hour: int) -> Risk:
             if day > current:
                 days.append(_day_to_come(rating, day))
             days[-1] = replace(days[-1], probability=chance)
-    return replace(risk, days=days, spray_due=_spray_due(rating, future, current))
+    return replace(risk, days=days, spray_due=rating.spray_due(current, future))
 
 
 def _day_to_come(rating: Rating, day: int) -> DayRisk:
     start = start_of_hour(rating.start_of(day))
     when = rating.history.first + timedelta(day)
     return DayRisk(when, start, Level.UNKNOWN, None, Reason("not_begun"), None, None, None)
-
-
-def _spray_due(rating: Rating, future: Figures, current: int) -> date | None:
-    """The day that measured weather has set or, if sooner, the first by which half the trajectories agree."""
-    if "due_in" not in rating.figures or not rating.days.active[current]:
-        return None
-    due = current + float(rating.figures["due_in"][:, current].max())
-    if future:
-        reached = np.logical_or.accumulate(future["due_in"][:, current:] <= 0, axis=-1)
-        likely = (reached.mean(axis=0) >= 0.5) & rating.days.active[current:]
-        due = np.fmin(due, current + likely.argmax() if likely.any() else np.nan)
-    return rating.history.first + timedelta(int(due)) if np.isfinite(due) else None

@@ -98,11 +98,11 @@ MODELS = (
         disease="apple_scab",
         crops=("apple",),
         needs=(TEMPERATURE, WETNESS, RAIN),
-        source="MacHardy & Gadoury 1989, Phytopathology 79:304; Gadoury & MacHardy 1982, Phytopathology 72:901; "
-        "Stensvand et al. 2005, Plant Dis. 89:198",
+        source="MacHardy & Gadoury 1989, Phytopathology 79:304; Gadoury & MacHardy 1982, Phytopathology "
+        "72:901; Stensvand et al. 2005, Plant Dis. 89:198",
         holds="Temperate orchards. It covers primary infections, until the ascospores are spent.",
-        rule="Wet hours since rain, as a share of those that the table asks for. High on the day when an event "
-        "first meets the table. Moderate from 0.7, and while the event goes on.",
+        rule="Wet hours since rain, as a share of those that the table asks for. High on the day when an "
+        "event first meets the table. Moderate from 0.7, and while the event goes on.",
         unit="progress",
         measure=_measure,
         judge=_judge,

@@ -31,8 +31,8 @@ MODELS = (
         needs=(TEMPERATURE, HUMIDITY, WETNESS),
         source="After Kucharek 1987, Plant Dis. 71:336. The numbers are unverified",
         holds="Never validated in the field. It cannot tell whether the wind has brought spores.",
-        rule="Sporulation is 3 night hours in a row of 95 % humidity at 15-23 °C. Infection is a wet run of 4 hours "
-        "at 15-25 °C. One is moderate, and both are high.",
+        rule="Sporulation is 3 night hours in a row of 95 % humidity at 15-23 °C. Infection is a wet run "
+        "of 4 hours at 15-25 °C. One is moderate, and both are high.",
         unit="conditions met",
         measure=_measure,
         judge=_judge,

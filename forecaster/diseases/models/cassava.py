@@ -60,7 +60,8 @@ MODELS = (
         crops=("cassava",),
         needs=(TEMPERATURE, HUMIDITY),
         source="A rainy-season disease that splash spreads. The hours and temperatures are unverified",
-        rule=f"A favourable day has a humid run of 12 hours at 20-30 °C and, given a gauge, 1 mm of rain. {LEVELS}",
+        rule="A favourable day has a humid run of 12 hours at 20-30 °C and, given a gauge, 1 mm of rain. "
+        f"{LEVELS}",
         measure=_measure_blight,
         thresholds={
             "hours": hours_of_day(12, "least hours of the humid run"),
@@ -79,8 +80,8 @@ MODELS = (
         needs=(TEMPERATURE, HUMIDITY, RAIN),
         source="Bands from Katono et al. 2021, Insects 12:604",
         holds="The bands are from Uganda. Never validated as a forecast.",
-        rule="How near the last 30 days came to 28-30 °C, 30-150 mm of rain and 55-70 % humidity. High from 0.55, "
-        "which advises scouting, and moderate from half of that.",
+        rule="How near the last 30 days came to 28-30 °C, 30-150 mm of rain and 55-70 % humidity. High "
+        "from 0.55, which advises scouting, and moderate from half of that.",
         unit="suitability",
         measure=_measure_whitefly,
         judge=_judge_whitefly,
@@ -97,9 +98,11 @@ MODELS = (
         disease="green_mite",
         crops=("cassava",),
         needs=(TEMPERATURE, RAIN),
-        source="The mite peaks early in the dry season, and rain washes it off. The numbers are this project's",
+        source="The mite peaks early in the dry season, and rain washes it off. The numbers are this "
+        "project's",
         holds="Never validated in the field.",
-        rule="High, which advises scouting, after 21 days with under 10 mm of rain and a mean of 24 °C or more.",
+        rule="High, which advises scouting, after 21 days with under 10 mm of rain and a mean of 24 °C or "
+        "more.",
         unit="mm in 21 days",
         measure=_measure_mite,
         judge=_judge_mite,

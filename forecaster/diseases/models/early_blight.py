@@ -89,8 +89,8 @@ MODELS = (
         source="Pitblado 1992, Ridgetown College, Ontario",
         holds="Made for tomatoes in Ontario. For potato in a cool climate, Abuley & Nielsen 2017 lower "
         "`min_temperature` to 10.",
-        rule="A day's wet hours earn disease severity values (DSV). Their sum since the last spray is moderate "
-        "from 15 and high at 20.",
+        rule="A day's wet hours earn disease severity values (DSV). Their sum since the last spray is "
+        "moderate from 15 and high at 20.",
         unit="DSV",
         measure=lambda hours, limits: score_wet_hours(hours, severity_table(limits["min_temperature"])),
         judge=lambda days, limits: spray_sum(days, limits["caution_at"], limits["spray_at"]),
@@ -106,11 +106,11 @@ MODELS = (
         name="fast",
         title="FAST",
         needs=(TEMPERATURE, WETNESS, HUMIDITY, RAIN),
-        source="Madden, Pennypacker & MacNab 1978, Phytopathology 68:1354. The rain score and the rule for the "
-        "first spray are unverified",
+        source="Madden, Pennypacker & MacNab 1978, Phytopathology 68:1354. The rain score and the rule for "
+        "the first spray are unverified",
         holds="Made for tomatoes in Pennsylvania.",
-        rule="Low until the season has 35 severity values and the crop has stood 5 weeks. Then high while the last "
-        "7 days have 14, or the last 5 a rain score of 8. Sprays are put a week apart.",
+        rule="Low until the season has 35 severity values and the crop has stood 5 weeks. Then high while "
+        "the last 7 days have 14, or the last 5 a rain score of 8. Sprays are put a week apart.",
         unit="severity values",
         measure=_measure_fast,
         judge=_judge_fast,
@@ -131,10 +131,11 @@ MODELS = (
         title="Potato P-days",
         crops=("potato",),
         needs=(TEMPERATURE,),
-        source="Sands, Hackett & Nix 1979, Field Crops Res. 2:309; Pscheidt & Stevenson 1986, Plant Dis. 70:915",
+        source="Sands, Hackett & Nix 1979, Field Crops Res. 2:309; Pscheidt & Stevenson 1986, Plant Dis. "
+        "70:915",
         holds="Wisconsin. It measures the crop's age, not the weather's wetness.",
-        rule="The crop's growth from each day's low and high. High from 300 since emergence, when sprays start, "
-        "and moderate from 50 before that.",
+        rule="The crop's growth from each day's low and high. High from 300 since emergence, when sprays "
+        "start, and moderate from 50 before that.",
         unit="P-days",
         measure=_measure_pdays,
         judge=_judge_pdays,

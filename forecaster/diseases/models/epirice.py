@@ -46,7 +46,7 @@ class Epidemic:
         return np.where((humidity >= 90) | (rain >= 5), curve(age, ages, self.by_age) * warmth, 0)
 
     def run(self, suitability: Sequence[float]) -> Iterator[Sites]:
-        """Step from day 1. As in epicrop, each compartment holds a site for a day longer than its name says."""
+        """Step from day 1. As in epicrop, a site stays latent, and then infectious, for one day extra."""
         latent_for, infectious_for = self.latent_days + 1, self.infectious_days + 1
         infected = [0.0] * (latent_for + infectious_for + 2)  # each day's new infections
         healthy, latent, infectious, removed = self.first_sites, 0.0, 0.0, 0.0
@@ -93,8 +93,8 @@ EPIDEMICS = {
     "leaf_blast": Epidemic(
         onset_day=15, first_sites=600, most_sites=30_000, best_rate=1.14, latent_days=5, infectious_days=20,
         aggregation=1, growth=0.1, senescence=0.01,
-        by_age=(1, 1, 1, 0.9, 0.8, 0.7, 0.64, 0.59, 0.53, 0.43, 0.32, 0.22, 0.16, 0.09, 0.03, 0.02, 0.02, 0.02,
-                *[0.01] * 7),
+        by_age=(1, 1, 1, 0.9, 0.8, 0.7, 0.64, 0.59, 0.53, 0.43, 0.32, 0.22, 0.16, 0.09, 0.03, 0.02, 0.02,
+                0.02, *[0.01] * 7),
         by_temperature={10: 0, 15: 0.5, 20: 1, 25: 0.6, 30: 0.2, 35: 0.05, 40: 0.01, 45: 0},
     ),
     "brown_spot": Epidemic(
@@ -135,8 +135,9 @@ MODELS = tuple(
         source="Savary et al. 2012, Crop Prot. 34:6, stepped as in the R package epicrop 0.0.2",
         holds="An unmanaged epidemic in a susceptible crop, for its first 120 days. Intensities cannot be "
         "compared between diseases.",
-        rule="The value is the published model's intensity. It has no action threshold, so the level is a house "
-        "rule: the 5-day mean of how well age, warmth and wetness suit infection, moderate from 0.3 and high from 0.6.",
+        rule="The value is the published model's intensity. It has no action threshold, so the level is a "
+        "house rule: the 5-day mean of how well age, warmth and wetness suit infection, moderate from 0.3 "
+        "and high from 0.6.",
         unit="intensity",
         measure=lambda hours, limits: hours.daily_means,
         judge=epidemic.judge,

@@ -79,8 +79,8 @@ MODELS = (
         needs=(TEMPERATURE, WETNESS, RAIN),
         source="Steiner 1990, Acta Hortic. 273:139; Turechek & Biggs 2015, Plant Health Prog. 16:16",
         holds="Made for the eastern United States. It covers blossoms only, not shoots or cankers.",
-        rule="Three conditions: an infection potential (EIP) of 100, a wetting, and a mean of 15.6 °C. All three "
-        'are infection, and high. Two, which Maryblyt itself calls "high", are moderate.',
+        rule="Three conditions: an infection potential (EIP) of 100, a wetting, and a mean of 15.6 °C. All "
+        'three are infection, and high. Two, which Maryblyt itself calls "high", are moderate.',
         unit="EIP",
         measure=_measure,
         judge=_judge,

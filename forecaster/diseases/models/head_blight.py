@@ -72,8 +72,8 @@ MODELS = (
         needs=(TEMPERATURE, HUMIDITY),
         source="De Wolf et al. 2003, Phytopathology 93:428",
         holds="Fitted in the United States.",
-        rule="The chance of an epidemic, from the hours above 90 % humidity at 15-30 °C in the first 10 days of "
-        "flowering. High above 0.36, and moderate above half of that.",
+        rule="The chance of an epidemic, from the hours above 90 % humidity at 15-30 °C in the first 10 "
+        "days of flowering. High above 0.36, and moderate above half of that.",
         unit="probability",
         measure=_measure_de_wolf,
         judge=_judge_de_wolf,
@@ -86,8 +86,8 @@ MODELS = (
         needs=(HUMIDITY,),
         source="Shah, De Wolf, Paul & Madden, as used by the Crop Protection Network's Crop Risk Tool",
         holds="Fitted in the United States.",
-        rule="The chance of an epidemic in wheat that flowers on the day, from 14 days' mean humidity. Moderate "
-        "from 0.24, and high from 0.32.",
+        rule="The chance of an epidemic in wheat that flowers on the day, from 14 days' mean humidity. "
+        "Moderate from 0.24, and high from 0.32.",
         unit="probability",
         measure=lambda hours, limits: hours.daily_means,
         judge=_judge_shah,
@@ -113,10 +113,11 @@ MODELS = (
         name="del_ponte",
         title="Del Ponte's simplified model",
         needs=(TEMPERATURE, HUMIDITY, RAIN),
-        source="Del Ponte, Fernandes & Pavan 2005, Fitopatol. Bras. 30:634, as simplified in the R4PDE textbook",
+        source="Del Ponte, Fernandes & Pavan 2005, Fitopatol. Bras. 30:634, as simplified in the R4PDE "
+        "textbook",
         holds="Made for southern Brazil. It leaves out how many spores are in the air.",
-        rule="Two wet days in a row during flowering are an infection event, and high. The value is the share of "
-        "spikelets infected so far.",
+        rule="Two wet days in a row during flowering are an infection event, and high. The value is the "
+        "share of spikelets infected so far.",
         unit="share infected",
         measure=lambda hours, limits: hours.daily_means,
         judge=_judge_del_ponte,

@@ -140,7 +140,8 @@ _HUTTON = _late_blight(
     title="Hutton criteria",
     source="Dancey et al. 2017",
     holds="Britain and Ireland. It has no upper temperature, so in the tropics it fires nearly every day.",
-    rule="A day with a low of 10 °C or more and 6 humid hours is moderate. A second in a row is a period, and high.",
+    rule="A day with a low of 10 °C or more and 6 humid hours is moderate. A second in a row is a period, "
+    "and high.",
     unit="humid hours",
     measure=_measure_period,
     judge=_judge_period,
@@ -160,8 +161,9 @@ MODELS = (
         source="Krause, Massie & Hyre 1975, Plant Dis. Rep. 59:95; Wallin 1962; Hyre 1954",
         holds="Made for the north-eastern United States. Too slow for cool, oceanic summers. Without a rain "
         "gauge no day is rain-favourable.",
-        rule="Each humid run earns severity values. Low until the season has 18, or 10 rain-favourable days in a "
-        "row. Then the spray table rates the last 7 days: moderate for an alert, and high for a spray.",
+        rule="Each humid run earns severity values. Low until the season has 18, or 10 rain-favourable "
+        "days in a row. Then the spray table rates the last 7 days: moderate for an alert, and high for a "
+        "spray.",
         unit="severity values",
         measure=_measure_blitecast,
         judge=_judge_blitecast,
@@ -176,8 +178,8 @@ MODELS = (
         name="smith",
         title="Smith period",
         source="Smith 1956, Plant Pathol. 5:83",
-        rule="A day with a low of 10 °C or more and 11 humid hours is moderate, as is a near miss of 10. A second "
-        "full day in a row is a period, and high.",
+        rule="A day with a low of 10 °C or more and 11 humid hours is moderate, as is a near miss of 10. A "
+        "second full day in a row is a period, and high.",
         judge=partial(_judge_period, near_miss=1),
     ),
     _late_blight(
@@ -185,8 +187,8 @@ MODELS = (
         title="SimCast blight units",
         source="Fry, Apple & Bruhn 1983, Phytopathology 73:1054, without its fungicide units",
         holds="Made for New York State.",
-        rule="Each humid run earns blight units. High when their sum exceeds 30, 35 or 40, by cultivar, more than 5 "
-        "days after the last spray. Moderate from two thirds of that.",
+        rule="Each humid run earns blight units. High when their sum exceeds 30, 35 or 40, by cultivar, "
+        "more than 5 days after the last spray. Moderate from two thirds of that.",
         unit="blight units",
         measure=lambda hours, limits: _score_runs(hours, limits, BLIGHT_UNITS[limits["cultivar"]]),
         judge=_judge_simcast,

@@ -60,8 +60,8 @@ MAGAREY = Model(
     needs=(TEMPERATURE, WETNESS),
     source="Magarey, Sutton & Thayer 2005, Phytopathology 95:92",
     holds="Fitted to experiments under controlled conditions. It assumes that spores are present.",
-    rule="A spell's wet hours as a share of those needed at its mean temperature. Moderate from 0.7, and high "
-    "from 1, which is infection.",
+    rule="A spell's wet hours as a share of those needed at its mean temperature. Moderate from 0.7, and "
+    "high from 1, which is infection.",
     unit="progress",
     measure=_measure,
     judge=_judge,

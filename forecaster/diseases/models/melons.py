@@ -57,7 +57,8 @@ def _melcast(crop: str, disease: str, limit: float) -> Model:
         needs=(TEMPERATURE, WETNESS),
         source="Latin, Purdue bulletins BP-64-W and BP-67-W",
         holds="Made for Indiana. It is only as good as the table that you supply.",
-        rule=f"High when vines touch, and then after {limit} EFI or 14 days. Moderate from three quarters of the sum.",
+        rule=f"High when vines touch, and then after {limit} EFI or 14 days. Moderate from three quarters "
+        "of the sum.",
         unit="EFI",
         measure=lambda hours, limits: score_wet_hours(hours, _efi_table(limits["efi_table"])),
         judge=_judge,
@@ -88,8 +89,8 @@ MODELS = (
         needs=(TEMPERATURE, HUMIDITY),
         source="Oklahoma Mesonet",
         holds="Oklahoma, where its makers call it experimental.",
-        rule="Hours of 80 % humidity at 20-30 °C. Their sum since flowering or the last spray is moderate from 60 "
-        "and high at 80.",
+        rule="Hours of 80 % humidity at 20-30 °C. Their sum since flowering or the last spray is moderate "
+        "from 60 and high at 80.",
         unit="favourable hours",
         measure=_measure_oklahoma,
         judge=_judge,

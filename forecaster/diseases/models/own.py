@@ -69,9 +69,10 @@ OWN_MODELS = {model.name: model for model in (BANDS, replace(MAGAREY, caveat="ho
 
 def own_model(template: Model, given: dict[str, Any]) -> Model:
     """Complete a template with the admin's numbers. Raises ValueError where they do not make a model."""
-    if template.name == MAGAREY.name and "min_hours" in given:
+    if "min_hours" in given and template.limits["max_hours"] is None:
         given = {"max_hours": 3.8 + 3.0 * given["min_hours"], **given}  # the paper's estimate
     model = template.tuned(**given)
+    given = {name: value for name, value in model.limits.items() if value != ()}
     for name, threshold in model.thresholds.items():
         if threshold.default is None:
             raise ValueError(f"{name} is missing; add it ({threshold.meaning})")

@@ -35,8 +35,9 @@ MODELS = (
         needs=(TEMPERATURE,),
         source="Gubler et al. 1999, APSnet feature",
         holds="Made for California.",
-        rule="Three days in a row with 6 unbroken hours at 21.1-29.4 °C start the index. Then such a day adds 20, "
-        "or 10 if it reaches 35 °C, and any other takes 10 off. Moderate from 40, and high from 60.",
+        rule="Three days in a row with 6 unbroken hours at 21.1-29.4 °C start the index. Then such a day "
+        "adds 20, or 10 if it reaches 35 °C, and any other takes 10 off. Moderate from 40, and high from "
+        "60.",
         unit="index",
         measure=_measure,
         judge=_judge,

@@ -13,7 +13,7 @@ from forecaster.diseases.runs import Array, between, earlier, half_up, ratio, ro
 from forecaster.diseases.tables import grade, levels, steps
 from forecaster.diseases.thresholds import amount, celsius, hours_of_day
 
-_JAPAN = "Made for Japan. In the lowland tropics the 5-day mean mostly exceeds 25 °C, and its silence is not safety."
+_JAPAN = "Japan. In the lowland tropics the 5-day mean mostly exceeds 25 °C, and its silence is not safety."
 
 _AFTERNOON = -8  # BLASTAM's day starts at 16:00 the day before
 _HOURS_NEEDED = {15: 17, 16: 15, 17: 14, 18: 13, 19: 12, 20: 11, 22: 10, 26: inf}
@@ -67,7 +67,7 @@ def _explain_blastam(day: Mapping[str, float]) -> str:
 
 def base_wet_hours(temperature: Array) -> Array:
     """Yoshino's B: the wet hours that the fungus needs to enter a leaf."""
-    return 60.09 - 4.216 * temperature + 0.08858 * temperature**2
+    return 60.09 + temperature * (0.08858 * temperature - 4.216)
 
 
 def infection_hours(hours: Hours) -> Array:
@@ -108,10 +108,12 @@ MODELS = (
         disease="leaf_blast",
         crops=("rice",),
         needs=(TEMPERATURE, WETNESS),
-        source="Koshimizu 1988, Bull. Tohoku Natl. Agric. Exp. Stn. 78. The original infers wetness from sunshine",
+        source="Koshimizu 1988, Bull. Tohoku Natl. Agric. Exp. Stn. 78. The original infers wetness from "
+        "sunshine",
         holds=_JAPAN,
-        rule="The day's first wet run that rain did not wash off, against the hours needed at its temperature. "
-        "A favourable day is moderate, and a second in a row is high. Near misses are low, and named in the reason.",
+        rule="The day's first wet run that rain did not wash off, against the hours needed at its "
+        "temperature. A favourable day is moderate, and a second in a row is high. Near misses are low, "
+        "and named in the reason.",
         unit="wet hours",
         measure=_measure_blastam,
         judge=_judge_blastam,
@@ -149,7 +151,8 @@ MODELS = (
         needs=(TEMPERATURE, HUMIDITY),
         source="Padmanabhan 1965, Proc. Indian Acad. Sci. B 62:117",
         holds="Made in tropical India.",
-        rule="Days in a row with a low under 24 °C and humidity reaching 90 %. Moderate from 2, and high from 4.",
+        rule="Days in a row with a low under 24 °C and humidity reaching 90 %. Moderate from 2, and high "
+        "from 4.",
         unit="days in a row",
         measure=_measure_padmanabhan,
         judge=_judge_padmanabhan,

@@ -64,7 +64,8 @@ MODELS = (
         crops=("rice",),
         needs=(TEMPERATURE, HUMIDITY),
         source=f"{_IRRI}: 86-100 % humidity and 16-36 °C, with leaves wet for 8-24 hours",
-        holds="Wherever rice grows. In the humid tropics it holds on most nights, so read it with the day's rank.",
+        holds="Wherever rice grows. In the humid tropics it holds on most nights, so read it with the "
+        "day's rank.",
         rule="The longest run of favourable hours, followed across days. Moderate from 8, and high from 24.",
         unit="hours in a row",
         measure=_measure_brown_spot,

@@ -38,8 +38,8 @@ MODELS = (
         needs=(SOIL_MOISTURE, TEMPERATURE),
         source="After Kuan & Erwin 1982, Phytopathology 72:543, and Gisi et al. 1980, Phytopathology 70:301",
         holds="Never validated in the field, and never for flooded rice.",
-        rule="Hours in a row at 95 % of saturation and a mean of 10-32 °C, in the soil or else the air. Moderate "
-        "from 24, and high from 48. For seedlings under 3 weeks old, from 6 and 24.",
+        rule="Hours in a row at 95 % of saturation and a mean of 10-32 °C, in the soil or else the air. "
+        "Moderate from 24, and high from 48. For seedlings under 3 weeks old, from 6 and 24.",
         unit="hours in a row",
         measure=_measure,
         judge=_judge,
