@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-_TIDY = str.maketrans({"−": "-", "–": "-", "'": None, "’": None, '"': None, "=": None})
+_TIDY = str.maketrans("−–－．，％٫", "---.,%.", "'’\"=")
 _NUMBER = re.compile(r"([-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?)((?:[^\W\d_]|[%°℃℉]).*)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 

@@ -6,7 +6,7 @@ import numpy as np
 import zstandard
 
 from farm.quantities import Quantity
-from farm.readings import Series, in_order
+from farm.readings import Series
 from store import readings
 from store.database import Database
 
@@ -23,7 +23,8 @@ class Added(NamedTuple):
 
 
 def add(db: Database, origin: Import, quantity: Quantity, series: Series) -> Added:
-    if not len(series := in_order(series)):
+    """Store readings that are in time order."""
+    if not len(series):
         return Added(0, 0)
     times, differing = series["time"], 0
     with db:

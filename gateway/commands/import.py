@@ -85,9 +85,9 @@ def _zone(name: str | None) -> tzinfo | None:
 
 def _sensors(file: LoggerFile, sensor: str | None) -> dict[str, str]:
     """The sensor for each of the file's sources."""
-    if sensor is not None and len(file.sources) > 1:
+    if sensor is not None and file.rival_sources:
         raise BadInput(
-            f"{file.path}: it holds several stations or devices ({', '.join(map(repr, file.sources[:10]))}); "
+            f"{file.path}: it holds several stations or devices ({file.rival_sources}); "
             "pick one with --source, or leave --sensor out to store each under its own name"
         )
     sensors = {source: source if sensor is None else sensor for source in file.sources}
@@ -165,6 +165,8 @@ def _warn(file: LoggerFile, options: Options, outcome: Outcome) -> None:
     survey = file.survey
     warnings = {
         f"damaged rows were left out; {survey.complaint}": survey.damaged,
+        f"cells are not numbers, such as {next(iter(file.garbled), '')!r}": file.garbled.total(),
+        "readings repeat an earlier row's time with another value, and were left out": outcome.conflicting,
         "rows are dated 1970, by a clock that was not set, and were left out": survey.unset,
         "readings are dated in the future, and were left out": outcome.mistimed,
         "readings are outside the possible range, and are kept as doubtful": outcome.impossible,

@@ -5,6 +5,7 @@ Arrow's `array`, `scalar` and `to_numpy` all import pandas, so its buffers are r
 
 import csv
 import io
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -27,6 +28,7 @@ class Block:
 
     def __init__(self, sheet: Sheet, text: str, positions: Collection[int]) -> None:
         self.overlong: list[list[str]] = []  # rows with more cells than the header, which are left out
+        self.garbled: dict[int, dict[int, str]] = {}  # by column and row: cells with digits but no number
         try:
             self._table = _parse(sheet, text, positions)
         except pa.ArrowInvalid:
@@ -34,6 +36,10 @@ class Block:
 
     def __len__(self) -> int:
         return int(self._table.num_rows)
+
+    def row(self, index: int) -> dict[int, str]:
+        (cells,) = self._table.slice(index, 1).to_pylist()
+        return {int(position): cell or "" for position, cell in cells.items()}
 
     def texts(self, position: int) -> Texts:
         column = self._column(position)
@@ -62,7 +68,13 @@ class Block:
             except pa.ArrowInvalid:
                 pass
         texts, codes = self.distinct(position)  # readings repeat, so there are few to parse one by one
-        return np.array([parse_number(text, decimal_mark) for text in texts])[codes]
+        numbers = np.array([parse_number(text, decimal_mark) for text in texts])
+        garbled = [code for code in np.flatnonzero(np.isnan(numbers)) if re.search(r"\d", texts[code])]
+        if garbled:
+            self.garbled[position] = {
+                int(row): texts[codes[row]] for row in np.flatnonzero(np.isin(codes, garbled))
+            }
+        return numbers[codes]
 
     def _column(self, position: int) -> pa.Array:
         return self._table[str(position)].combine_chunks()
@@ -89,7 +101,7 @@ def _parse(sheet: Sheet, text: str, positions: Collection[int]) -> pa.Table:
             block_size=len(content) + 1,
             use_threads=False,
         ),
-        pyarrow.csv.ParseOptions(delimiter=sheet.separator, newlines_in_values=True),
+        pyarrow.csv.ParseOptions(delimiter=sheet.separator, newlines_in_values='"' in text),
         pyarrow.csv.ConvertOptions(
             include_columns=wanted,
             column_types=dict.fromkeys(wanted, pa.string()),

@@ -1,6 +1,8 @@
 """Deciding what each column is taken for, and in which unit."""
 
+import re
 import shlex
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -45,6 +47,13 @@ class Column:
             near = (values >= lowest - strays[0]) & (values <= highest + strays[1])
             values = np.where(near, values.clip(lowest, highest), values)
         return values
+
+    @property
+    def median(self) -> float:
+        return float(np.median(self.convert(self.track.sample))) if self.unit and self.track.count else 0.0
+
+    def refusal(self) -> str:
+        return f"cannot take {self.track.name!r} as {self.quantity}: {self.remark}"
 
     def left_out(self, why: str) -> "Column":
         return replace(self, unit=None, remark=why)
@@ -142,47 +151,51 @@ def _checked(column: Column) -> Column:
 
 
 def _pick(columns: list[Column], long: bool) -> list[Column]:
-    best: dict[Quantity | None, Column] = {}
-    for quantity in dict.fromkeys(column.quantity for column in columns if column.quantity):
-        rivals = [
-            column
-            for column in columns
-            if column.quantity is quantity and column.track.count | bool(column.unit)
-        ]
-        ranks = [_rank(column, rivals) for column in rivals]
-        top = [column for column, rank in zip(rivals, ranks, strict=True) if rank == max(ranks)]
-        if not top:
-            continue
-        if len(top) > 1 and top[0].unit and (top[0].chosen or (long and quantity is not Quantity.BATTERY)):
-            names = " and ".join(repr(column.track.name) for column in top[:4])
-            raise BadInput(f"{names} are all {quantity}; pick one for this sensor, as with {top[0].option()}")
-        if not top[0].unit and (top[0].chosen or quantity is Quantity.AIR_TEMPERATURE):
-            raise BadInput(f"cannot take {top[0].track.name!r} as {quantity}: {top[0].remark}")
-        best[quantity] = top[0]
+    rivals = defaultdict(list)
+    for column in columns:
+        if column.quantity and (column.unit or column.track.count):
+            rivals[column.quantity].append(column)
+    best = [_best(each, long) for each in rivals.values()]
     return [
         column.left_out(f"another {column.quantity}; {column.option()} takes it")
-        if column.unit and best[column.quantity] is not column
+        if column.unit and not any(column is winner for winner in best)
         else column
         for column in columns
     ]
 
 
-def _rank(column: Column, rivals: list[Column]) -> tuple[int, ...]:
-    """Higher is better. Among equals the first column wins."""
-    assert column.quantity
-    track, words = column.track, find_words(column.track.header)
-    usable = [
-        np.median(other.convert(other.track.sample)) for other in rivals if other.unit and other.track.count
-    ]
-    middle = np.median(column.convert(track.sample)) if column.unit and track.count else np.nan
+def _best(rivals: list[Column], long: bool) -> Column:
+    """Of one quantity's columns. Probes side by side are much alike, but a long file's may be anywhere."""
+    top = [column for column in rivals if column.chosen]
+    if not top:
+        most, highest = max(column.track.count for column in rivals), max(column.median for column in rivals)
+        ranks = [_rank(column, most, highest) for column in rivals]
+        top = [column for column, rank in zip(rivals, ranks, strict=True) if rank == max(ranks)]
+    best = min(top, key=_probe_number)
+    if len(top) > 1 and best.unit and (best.chosen or (long and best.quantity is not Quantity.BATTERY)):
+        names = " and ".join(repr(column.track.name) for column in top[:4])
+        raise BadInput(f"{names} are all {best.quantity}; pick one for this sensor, as with {best.option()}")
+    if not best.unit and (best.chosen or best.quantity is Quantity.AIR_TEMPERATURE):
+        raise BadInput(best.refusal())
+    return best
+
+
+def _rank(column: Column, most_readings: int, highest_median: float) -> tuple[int, ...]:
+    """Higher is better."""
+    words = find_words(column.track.header)
     return (
-        column.chosen,
         bool(column.unit),
         # A dead probe reads next to nothing, or has hardly any readings.
-        bool(not middle < 0.2 * max(usable, default=0) or column.quantity not in _NEVER_NEAR_ZERO),
-        10 * track.count >= max(other.track.count for other in rivals),
-        bool(own_quantity(track.header)),
+        column.quantity not in _NEVER_NEAR_ZERO or column.median >= 0.2 * highest_median,
+        10 * column.track.count >= most_readings,
+        bool(own_quantity(column.track.header)),
         Word.OUTDOOR in words,
-        not (column.unit and " per " in column.unit.name),
+        not (column.unit and " per " in column.unit.name),  # a total is coarser than a mean
         -next((index for index, word in enumerate(_COUNTERS) if word in words), 0),
     )
+
+
+def _probe_number(column: Column) -> int:
+    """Least for the first probe, and for the one nearest the surface."""
+    number = re.search(r"\d{1,3}", column.track.name.partition("(")[0])
+    return int(number[0]) if number else 0

@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from farm.clock import DAY
 from farm.errors import BadInput
 from farm.quality import check_range
 from farm.quantities import Quantity
-from farm.readings import Series
+from farm.readings import Series, in_order
 from sensors.loggers.reader import LoggerFile
 from store import imports, readings
 from store.database import Database
@@ -20,7 +22,8 @@ Progress = Callable[[int], None]  # told how many more rows are done
 class Outcome:
     read: Counter[tuple[str, Quantity]] = field(default_factory=Counter)  # by source
     new: int = 0
-    differing: int = 0
+    differing: int = 0  # from what the store holds
+    conflicting: int = 0  # with an earlier row
     removed: int = 0
     impossible: int = 0
     mistimed: int = 0
@@ -54,7 +57,11 @@ def import_file(
             f"{file.path}: it was imported before with another time zone or date order; "
             "add --replace to redo that import, so that its readings are not stored twice"
         )
-    for source, quantity, series in _timely(file, now, outcome, progress):
+    for source, quantity, written in _timely(file, now, outcome, progress):
+        series = in_order(written)
+        if len(series) < len(written):
+            kept = series["value"][np.searchsorted(series["time"], written["time"])]
+            outcome.conflicting += int((kept != written["value"]).sum())
         check_range(quantity, series)
         outcome.read[source, quantity] += len(series)
         outcome.impossible += int((series["doubt"] != 0).sum())

@@ -10,17 +10,17 @@ from farm.errors import BadInput
 from farm.numbers import split_number
 from farm.tables import plain_text
 from sensors.loggers.cells import Block
-from sensors.loggers.headers import find_quantity
+from sensors.loggers.headers import find_quantity, own_quantity
 from sensors.loggers.sheet import Sheet
+from sensors.loggers.words import Word, find_words
 
 MAX_SERIES = 5000
 
-_ROLES = {
-    "value": r"value|state|reading|wert|messwert|valor|valeur|valore|waarde",
-    "name": r"entity id|field|quantity|variable|parameter|parametro?e?|metric|measurement|type|name",
-    "unit": r"units?|unit of measurement|einheit|unidade?|unite",
-    "source": r"(sensor|stations?|site|device|node|logger)( ?(id|name))?|stn|num poste|지점|estacion|estacao",
-}
+_VALUE = r"value|state|reading|wert|messwert|valor|valeur|valore|waarde"
+_NAME = r"entity id|field|quantity|variable|parameter|parametro?e?|metric|measurement|type|name"
+_UNIT = r"units?|unit of measurement|einheit|unidade?|unite"
+_SOURCE = r"(sensor|stations?|site|device|node|logger|location)( ?(id|name))?|stn|num poste|지점|estaca?i?on?"
+_INFLUX_OWN = re.compile(r"_.*|result|table|")  # its other columns are tags
 
 
 class Labels:
@@ -28,66 +28,71 @@ class Labels:
 
     def __init__(self, sheet: Sheet, timing: Collection[int]) -> None:
         self._sheet = sheet
-        others = [position for position in range(len(sheet.names)) if position not in timing]
-        found = {
-            role: [position for position in others if re.fullmatch(names, plain_text(sheet.names[position]))]
-            for role, names in _ROLES.items()
-        }
-        found["source"] = found["source"][:1]
-        if "_value" in sheet.names:  # InfluxDB: all the columns that are not its own are tags
-            own = re.compile(r"_.*|result|table|")
-            found["source"] = [position for position in others if not own.fullmatch(sheet.names[position])]
-        if found["value"] and not found["name"] and found["source"]:
-            found["name"] = [found["source"].pop()]
-        self.long = bool(found["value"] and found["name"])
-        self._names = found["name"] if self.long else []
-        self._units = found["unit"][:1] if self.long else []
-        self._sources = found["source"]
+        others = {position: name for position, name in enumerate(sheet.names) if position not in timing}
+        values, names, units, sources = (
+            [position for position, name in others.items() if re.fullmatch(pattern, plain_text(name))]
+            for pattern in (_VALUE, _NAME, _UNIT, _SOURCE)
+        )
+        sources = [position for position in sources if len(self._examples(position)) < 100][:1]
+        if "_time" in sheet.names:
+            tags = [position for position, name in others.items() if not _INFLUX_OWN.fullmatch(name)]
+            sources = [
+                tag for tag in tags if tag not in names + units and (values or not self._has_numbers(tag))
+            ]
+        names = names or (sources if values else [])
+        wide = "entity_id" not in sheet.names and any(map(find_quantity, sheet.headers))
+        self.long = bool(values and names) and not wide
+        self._names, self._units = (names, units[:1]) if self.long else ([], [])
+        self._sources = [position for position in sources if position not in self._names]
         self.positions = [*self._sources, *self._names, *self._units]
+        # Text is slow to parse, so a column of it is passed over.
         self.value_positions = (
-            found["value"][:1]
+            values[:1]
             if self.long
             else [
                 position
                 for position in others
-                if position not in self._sources and self._has_numbers(position)
+                if position not in self._sources
+                and (self._has_numbers(position) or len(self._examples(position)) < 5)
             ]
         )
         self._groups: dict[tuple[str, ...], int] = {}
         self._labels: list[dict[int, str]] = []
 
-    def _has_numbers(self, position: int) -> bool:
-        """Or may have, further down. Text is slow to parse, so a column of it is passed over."""
-        cells = {row[position] for row in self._sheet.examples}
-        return len(cells) < 5 or any(split_number(cell)[0] for cell in cells)
-
     def group(self, block: Block, rows: NDArray[np.bool_]) -> NDArray[np.int16]:
         """The group of each of these rows."""
         columns = [block.distinct(position) for position in self.positions]
-        kinds = np.zeros(rows.sum(), np.int64)
-        firsts = np.zeros(1, np.int64)
+        kinds, firsts = np.zeros(rows.sum(), np.int64), np.zeros(1, np.int64)
         for texts, codes in columns:
-            _, firsts, kinds = np.unique(
-                kinds * len(texts) + codes[rows], return_index=True, return_inverse=True
-            )
+            if len(texts) > 1:
+                combined = kinds * len(texts) + codes[rows]
+                _, firsts, kinds = np.unique(combined, return_index=True, return_inverse=True)
         examples = np.flatnonzero(rows)[firsts]
         groups = [self._number(tuple(texts[codes[row]] for texts, codes in columns)) for row in examples]
         return np.array(groups, np.int16)[kinds]
 
     def describe(self, group: int, position: int) -> tuple[str, str, str]:
         """The source, name and header of a group's values in a column."""
-        labels = self._labels[group]
-        source = "/".join(labels[other] for other in self._sources).removeprefix("'")  # as `export` guards it
+        names, sources, units = (
+            [self._labels[group][other] for other in role]
+            for role in (self._names, self._sources, self._units)
+        )
+        source = "/".join(filter(None, sources)).removeprefix("'")  # as `export` guards it
         if not self.long:
             return source, self._sheet.names[position], self._sheet.headers[position]
-        # InfluxDB's field may be just `value`, with the quantity as its measurement and that, for Home
-        # Assistant, may be the unit.
-        words = [labels[other] for other in self._names]
-        name = next((word for word in words if find_quantity(word)), words[0])
-        units = [labels[other] for other in self._units] + [
-            word for word in words if len(word) < 5 and word != name
-        ]
+        # InfluxDB's field may be just `value`, with the quantity in a tag and the unit as the measurement.
+        name = next((label for label in names + sources if find_quantity(label)), names[0])
+        rest = [label for label in names + sources if label != name and not own_quantity(name)]
+        places = [label for label in rest if find_words(label).keys() & {Word.SOIL, Word.INDOOR}]
+        units += [label for label in rest if len(label) < 5]
+        name = " ".join([*places, name])
         return source, name, name + "".join(f" ({unit})" for unit in units if unit)
+
+    def _examples(self, position: int) -> set[str]:
+        return {row[position] for row in self._sheet.examples}
+
+    def _has_numbers(self, position: int) -> bool:
+        return any(split_number(cell)[0] for cell in self._examples(position))
 
     def _number(self, labels: tuple[str, ...]) -> int:
         if labels not in self._groups:

@@ -1,16 +1,20 @@
 """A logger's file as series of readings."""
 
+from collections import Counter
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
+from farm.dates import rows_by_kind
 from farm.errors import BadInput
 from farm.quantities import Quantity
 from farm.readings import Series, make_series
 from farm.settings import suggest
 from farm.tables import reading
-from sensors.loggers.columns import choose_columns
+from sensors.loggers.cells import Block
+from sensors.loggers.columns import Column, choose_columns
 from sensors.loggers.options import Options
 from sensors.loggers.sheet import open_sheet
 from sensors.loggers.survey import Survey
@@ -29,6 +33,7 @@ class LoggerFile:
         self, path: Path, options: Options, source: str | None = None, preferred: str | None = None
     ) -> None:
         self.path = path
+        self.garbled: Counter[str] = Counter()  # cells that `parts` could not read as numbers
         with reading(path):
             self.survey = Survey(open_sheet(path), options)
             tracks = sorted(self.survey.tracks.values(), key=lambda track: track.source)
@@ -45,33 +50,41 @@ class LoggerFile:
     def sources(self) -> list[str]:
         return sorted({column.track.source for column in self.columns if column.unit})
 
+    @property
+    def rival_sources(self) -> str:
+        """The sources, listed, if two of them have the same quantity and so cannot be one sensor."""
+        quantities = [column.quantity for column in self.columns if column.unit]
+        return ", ".join(map(repr, self.sources[:10])) if len(set(quantities)) < len(quantities) else ""
+
     def parts(self) -> Iterator[tuple[int, Part]]:
         """The readings, a block of rows at a time, with how many rows that was."""
-        taken = [(column, column.quantity) for column in self.columns if column.unit and column.quantity]
-        positions = {column.track.position for column, _ in taken}
+        taken = [column for column in self.columns if column.unit]
         start = 0
+        self.garbled.clear()
         with reading(self.path):
-            for block in self.survey.blocks(positions):
-                # A logger may have added rows since the survey.
-                times, groups = (
-                    kept[start : start + len(block)] for kept in (self.survey.times, self.survey.groups)
-                )
+            for block in self.survey.blocks({column.track.position for column in taken}):
+                yield len(block), self._read(block, slice(start, start + len(block)), taken)
                 start += len(block)
-                numbers = {
-                    position: self.survey.values(block, position)[: len(times)] for position in positions
-                }
-                part = {}
-                for column, quantity in taken:
-                    mine = groups == column.track.group
-                    rows = slice(None) if mine.all() else np.flatnonzero(mine)
-                    values = column.convert(numbers[column.track.position][rows])
-                    known = ~np.isnan(values)
-                    part[column.track.source, quantity] = make_series(times[rows][known], values[known])
-                yield len(times), part
+
+    def _read(self, block: Block, span: slice, taken: list[Column]) -> Part:
+        # These are shorter than the block if the logger has added rows since the survey.
+        times, groups = self.survey.times[span], self.survey.groups[span]
+        members = {int(groups[rows[0]]): rows for rows in rows_by_kind(groups)}
+        numbers = cache(partial(self.survey.values, block))
+        part = {}
+        for column in taken:
+            track = column.track
+            if column.quantity and (rows := members.get(track.group)) is not None:
+                values = column.convert(numbers(track.position)[rows])
+                known = ~np.isnan(values)
+                part[track.source, column.quantity] = make_series(times[rows[known]], values[known])
+                if garbled := block.garbled.get(track.position):
+                    self.garbled.update(garbled[row] for row in rows[~known].tolist() if row in garbled)
+        return part
 
     def _nothing_to_take(self) -> str:
         if unsure := [column for column in self.columns if column.quantity and column.track.count]:
-            return f"cannot take {unsure[0].track.name!r} as {unsure[0].quantity}: {unsure[0].remark}"
+            return unsure[0].refusal()
         names = list(dict.fromkeys(column.track.name for column in self.columns if column.track.count))
         if not names:
             return "it has times, but no numbers beside them"

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -21,8 +21,9 @@ MAX_LINE = 1 << 16
 MAX_COLUMNS = 1000
 HEAD_ROWS = 300  # the header must be among them
 
-_VALUE = re.compile(r"[-+−]?[\d.,]+|.*\d[-/.:]\d+[-/.:]\d.*|.*\d:\d\d.*")
-_ANNOTATIONS = ("#group", "#datatype", "#default")  # InfluxDB's
+_NUMBER = re.compile(r"[-+−]?[\d.,]+")
+_VALUE = re.compile(rf"{_NUMBER.pattern}|.*\d[-/.:]\d+[-/.:]\d.*|.*\d:\d\d.*")
+_ANNOTATION = re.compile("#group|#default|dateTime:RFC", re.IGNORECASE)  # InfluxDB's
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def open_sheet(path: Path) -> Sheet:
 def _head(open_text: Opener) -> str:
     with open_text() as file:
         head = file.read(HEAD_SIZE) + file.readline(MAX_LINE)
-    if head.count("\0") > len(head) / 1000 and "\0" in head[:200]:
+    if "\0" in head[:64]:
         raise BadInput("this is not text, a workbook or a WeeWX database; export it from its program as CSV")
     return head
 
@@ -116,10 +117,10 @@ def _find_header(rows: list[Row]) -> Row | None:
     worded = [
         row
         for row in rows
-        if _filled(row) >= least
-        and row.cells[0] not in _ANNOTATIONS
+        if _filled(row) + (not row.cells[0]) >= least  # pandas leaves its index unnamed
+        and not any(_ANNOTATION.match(cell) for cell in row.cells)
         and not any(cell[:1].isdigit() and _VALUE.fullmatch(cell[:64]) for cell in row.cells[:3])
-        and 3 * _values(row) <= _filled(row)
+        and 3 * sum(bool(_NUMBER.fullmatch(cell)) for cell in row.cells) <= _filled(row)
     ]
     return max(worded, key=score, default=None)
 
@@ -134,5 +135,6 @@ def _with_upper_row(upper: list[str], names: list[str]) -> list[str]:
     if not places or sum(map(bool, upper)) < 2 or (upper[0] and Word.TIME not in find_words(upper[0])):
         return names
     if Word.TEMPERATURE not in find_words(" ".join(upper[:3])):
-        upper = list(accumulate(upper, lambda group, cell: cell or group))
+        for position in range(1, len(upper)):
+            upper[position] = upper[position] or upper[position - 1]
     return [f"{over} {name}".strip() for over, name in zip(upper, names, strict=True)]

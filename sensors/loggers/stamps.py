@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from farm.dates import Texts, as_texts
+from farm.dates import UNREADABLE, DateOrder, Texts, as_texts, read_stamps
 from farm.errors import BadInput
 from farm.spellings import Calendar, find_spelling
 from farm.tables import plain_text
@@ -47,7 +47,12 @@ class TimeColumns:
         date, clock = ([block.texts(position) for position in part] for part in (self.date, self.clock))
         if len(date) == 2:
             date = [_from_day_of_year(date[0], block.numbers(self.date[1], "."))]
-        if clock and len(date) == 1:
+        if clock and len(date) == 1 and len(date[0][0]) == 5:  # a spreadsheet's number of the day
+            times = read_stamps(date[0], DateOrder.YMD).times
+            date = [
+                np.where(times == UNREADABLE, date[0], times.view("M8[us]").astype("M8[D]").astype("S16"))
+            ]
+        elif clock and len(date) == 1:
             date = [np.strings.replace(np.strings.replace(date[0], b" 00:00:00", b""), b" 0:00", b"")]
         if len(clock) == 1:
             clock = [_time_of_day(block, self.clock[0])]

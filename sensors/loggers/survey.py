@@ -4,8 +4,10 @@ Nothing is stored until this has found the file sound. It keeps ten bytes a row,
 """
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import tzinfo
+from functools import cached_property
 from zlib import crc32
 
 import numpy as np
@@ -45,14 +47,19 @@ class Track:
     samples: list[Floats] = field(default_factory=list)
     steps: list[float] = field(default_factory=list)
 
-    @property
+    @cached_property
     def sample(self) -> Floats:
         return np.concatenate([np.empty(0), *self.samples])
 
-    @property
+    @cached_property
     def step(self) -> float:
         """The usual time between rows, in microseconds. NaN for a single row."""
         return float(np.median(self.steps)) if self.steps else np.nan
+
+
+def _likely_mark(cells: list[str]) -> str:
+    """Where each number reads either way, as `26,256` does. Few readings reach a thousand."""
+    return "," if 10 * sum("," in split_number(cell)[0] for cell in cells) > len(cells) else "."
 
 
 class Survey:
@@ -67,7 +74,7 @@ class Survey:
         self.labels = Labels(sheet, self._timing)
         self.positions = self.labels.value_positions
         examples = [row[position] for row in sheet.examples for position in self.positions[:50]]
-        self.decimal_mark = find_decimal_mark(examples) or ("," if sheet.separator == ";" else ".")
+        self.decimal_mark = find_decimal_mark(examples) or _likely_mark(examples)
         self.order = options.date_order or self._find_order()
         self.tracks: dict[tuple[int, int], Track] = {}
         self.damaged = 0
@@ -95,7 +102,13 @@ class Survey:
         return f"{self.rows} {crc32(repr((self.sheet.examples, self._last_stamp)).encode()):x}"
 
     def blocks(self, positions: set[int]) -> Iterator[Block]:
-        return filter(len, (Block(self.sheet, text, positions) for text in self.sheet.blocks()))
+        """Each is parsed on another core while the caller works on the one before."""
+        blocks = filter(len, (Block(self.sheet, text, positions) for text in self.sheet.blocks()))
+        with ThreadPoolExecutor(1) as pool:
+            ahead = pool.submit(next, blocks, None)
+            while block := ahead.result():
+                ahead = pool.submit(next, blocks, None)
+                yield block
 
     def values(self, block: Block, position: int) -> Floats:
         values = block.numbers(position, self.decimal_mark)
@@ -149,6 +162,8 @@ class Survey:
         broken = [
             cell for cell in cells if cell[:1].isdigit() and cell != "99:99" and cell not in self.sheet.names
         ]
+        for row in np.flatnonzero(unreadable)[[cell in self.sheet.names and cell != "" for cell in cells]]:
+            self._check_repeated_header(block.row(int(row)))
         self.damaged += len(broken) + len(block.overlong)
         if broken and not self.complaint:
             self.complaint = (
@@ -160,6 +175,12 @@ class Survey:
                 f"{self.sheet.where(' '.join(block.overlong[0]))}the row has more cells than the header; "
                 "put quotes around any cell that holds the separator"
             )
+
+    def _check_repeated_header(self, cells: dict[int, str]) -> None:
+        for position in (*self._timing, *self.positions):
+            old, new = self.sheet.names[position], cells[position]
+            if not plain_text(old).endswith(plain_text(new)):
+                raise BadInput(f"its header changes part way, from {old!r} to {new!r}; split the file there")
 
     def _drop_unset(self) -> int:
         """Leave out the rows that a logger wrote after a restart, with its clock still in January 1970."""

@@ -16,8 +16,7 @@ from sensors.loggers.reader import LoggerFile
 def read_weather(path: Path, zone: tzinfo | None = None) -> Weather:
     """Any file that `import` reads unaided. `zone` is that of times that do not state their own."""
     file = LoggerFile(path, Options(zone))
-    if len(file.sources) > 1:
-        names = ", ".join(map(repr, file.sources[:5]))
+    if names := file.rival_sources:
         raise BadInput(f"{path}: it holds several stations or sensors ({names}); keep the rows of one")
     pieces = defaultdict(list)
     for _, part in file.parts():

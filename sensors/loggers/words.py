@@ -18,7 +18,7 @@ class Word(Enum):
         waktu tarih* yyyy* aaaa* время дата 時間 时间 日時 日期 日付 時刻 시간 일시 날짜 เวลา วันที่ समय
         दिनांक thoi_gian ngay"""
     TEMPERATURE = """
-        *temp *temperat* tempc tempf tmp tair tsoil ^t ^ta ^ts ^at_(c|deg*) air_t air_tc soil_t
+        *temp *temperat* tempc tempf tmp tair tsoil ^t ^ta ^ts ^at_(c|deg*) (air|soil)_t[cf]?
         t_(air|soil) teplota lampotila sicakli* sıcaklı* suhu nhiet_đo температур* 温度 溫度 気温 气温
         氣溫 地温 기온 온도 지온 อุณหภูมิ तापमान"""
     HUMIDITY = """
@@ -41,7 +41,7 @@ class Word(Enum):
         wind windspeed windspd wspd wdsp ^ws wind?geschw* windsnelheid windstarke viento vento vent
         wiatru? vind* ruzgar angin ветра? ветер 风速 風速 풍속"""
     SOLAR = """
-        solar* slr srad rad radia* irradia* insolation *strahlung rayonnement *straling радиация 辐射 日射
+        solar* slr* srad rad radia* irradia* insolation *strahlung rayonnement *straling радиация 辐射 日射
         일사"""
     BATTERY = "batt* bat vbatt? bateria akku 电池 電池 배터리"
 

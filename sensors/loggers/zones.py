@@ -42,7 +42,8 @@ def stated_zone(text: str) -> tzinfo | None:
     names = {word for word in words if word in ZONE_NAMES and word != "z"}
     if zone := fixed_zone(text):
         return zone
-    if len(names) != 1 or re.search(r"\b[A-Z]{2,3}T/[A-Z]{2,3}T\b", text):  # `CST/CDT` is no one offset
+    # Neither `CST/CDT` nor `GMT 04:00` is one offset.
+    if len(names) != 1 or re.search(r"\b[A-Z]{2,3}T/[A-Z]{2,3}T\b|(?i:gmt|utc)[ _]*0?[1-9]", text):
         return None
     return timezone(timedelta(hours=ZONE_NAMES[names.pop()]))
 

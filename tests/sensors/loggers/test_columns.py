@@ -1,0 +1,91 @@
+from datetime import date, timedelta
+
+import pytest
+
+from farm.errors import BadInput
+
+
+def log(header, *rows, minutes=10):
+    def stamp(step):
+        days, minute = divmod(step * minutes, 1440)
+        return f"{date(2024, 1, 1) + timedelta(days)}T{minute // 60:02}:{minute % 60:02}Z"
+
+    return "\n".join([f"time,{header}", *(f"{stamp(step)},{row}" for step, row in enumerate(rows))])
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "zone", "first"),
+    [
+        ("Temp", [20, 25], "Asia/Kolkata", 20),
+        ("Temp", [68, 77], "Asia/Kolkata", 20),
+        ("Temp", [293.15, 295], "UTC", 20),
+        ("Temp,RH,Dew point", ["32,50,15.4", "30,50,13.6"], "UTC", 0),
+        ("Temp,RH,Dew point", ["32,50,20.3", "30,50,18.4"], "America/Chicago", 32),
+        ("air_temperature", [32, 30], "America/Chicago", 32),
+    ],
+)
+def test_a_temperature_without_a_unit(values, header, rows, zone, first):
+    assert values(log(header, *rows), zone)["air_temperature"][0] == first
+
+
+@pytest.mark.parametrize(("rows", "zone"), [([41, 44], "UTC"), ([23, 32], "America/Chicago")])
+def test_a_temperature_that_could_be_either_is_refused(values, rows, zone):
+    with pytest.raises(BadInput, match="--column Temp=air_temperature:UNIT"):
+        values(log("Temp", *rows), zone)
+    assert values(log("Temp", *rows), zone, ["temp=air_temperature:F"])["air_temperature"][0] in (5, -5)
+
+
+def test_lesser_columns_without_a_unit_are_left_out_with_the_option(open_file):
+    columns = open_file(log("Temp (C),Wind,Moisture", "20,3,70", "21,4,60")).columns
+    assert [bool(column.unit) for column in columns] == [True, False, False]
+    assert "--column Wind=wind_speed:UNIT" in columns[1].remark
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "minutes", "quantity", "last"),
+    [
+        ("Rain (mm)", [0, 0.2, 0.4, 0, 0, 1], 10, "rain", 1),
+        ("Rain (mm)", [5, 5, 5.2, 5.4, 5.4, 6], 10, "rain_total", 6),
+        ("rain", [0, 1, 1, 2, 3, 4], 60, "rain", 4),
+        ("Daily Rain (in)", [0, 1], 10, "rain_total", 25.4),
+        ("Daily Rain (in)", [0, 1], 1440, "rain", 25.4),
+        ("Total rain (mm)", [0, 3, 0, 1], 60, "rain", 1),
+        ("Solar (MJ/m2)", [0, 0.3], 10, "solar_radiation", 500),
+        ("Solar (W/m2)", [0, -2], 10, "solar_radiation", 0),
+        ("leaf_wetness", [0, 15], 60, "leaf_wetness", 25),
+        ("RH", [99, 102], 60, "relative_humidity", 100),
+        ("RH_1,RH_2", ["3,80", "2,81"], 60, "relative_humidity", 81),
+        ("VWC 30 cm,VWC 5 cm", ["30,20", "31,21"], 60, "soil_moisture", 0.21),
+    ],
+)
+def test_kinds_of_column(values, header, rows, minutes, quantity, last):
+    assert {name: each[-1] for name, each in values(log(header, *rows, minutes=minutes)).items()} == {
+        quantity: last
+    }
+
+
+def test_columns_are_chosen_by_name_or_number(values):
+    content = log("Temp 1 (C),Temp 2 (C),RH", "20,21,80")
+    assert values(content, columns=["3=air_temperature", "rh=skip"]) == {"air_temperature": [21]}
+    assert values(content, columns=["temp 2=Soil temperature"])["soil_temperature"] == [21]
+    for column, message in {
+        "Temp=air_temperature": "several columns",
+        "Tmp 1 (C)=rain": "did you mean 'Temp 1",
+        "RH=relativ_humidity": "did you mean 'relative_humidity'",
+        "RH=rain:lux": "not a unit of rain",
+        "RH": "write it like",
+    }.items():
+        with pytest.raises(BadInput, match=message):
+            values(content, columns=[column])
+
+
+def test_two_devices_with_one_quantity_need_a_choice(values):
+    content = log("entity_id,state", "sensor.shed_temperature,20", "sensor.plot_temperature,15")
+    with pytest.raises(BadInput, match="pick one"):
+        values(content)
+    assert values(content, columns=["plot=air_temperature"]) == {"air_temperature": [15]}
+
+
+def test_a_wrong_unit_in_the_header_is_refused(values):
+    with pytest.raises(BadInput, match="impossible in °C"):
+        values(log("Temp (C)", *range(70, 90)))

@@ -1,0 +1,162 @@
+# ruff: noqa: E501  (one sample a line)
+"""Files in the layouts of other makes and services, and as spreadsheets save them again."""
+
+import gzip
+import zipfile
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from farm.errors import BadInput
+from sensors.loggers import sheet
+
+EXPECTED = {
+    "air_temperature": [("2024-03-15T10:00:00Z", 20), ("2024-03-15T11:00:00Z", 22.5)],
+    "relative_humidity": [("2024-03-15T10:00:00Z", 80), ("2024-03-15T11:00:00Z", 75)],
+}
+CLEAN = "Time,Temp (°C),RH (%)\n2024-03-15 10:00,20.0,80\n2024-03-15 11:00,22.5,75\n"
+INFLUX = "#datatype,string,long,dateTime:RFC3339,double,string,string,string\n,result,table,_time,_value,_field,_measurement"
+
+# These do not state their zone.
+LOCAL = {
+    "clean": CLEAN,
+    "gzipped": gzip.compress(CLEAN.encode()),
+    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "titles and totals": f"North field, March\nDate:,2024-04-01\n,,\n{CLEAN}\n,,\nAverage,21.25,77.5\n",
+    "header again": CLEAN.replace("80\n", "80\nTime,Temp (°C),RH (%)\n"),
+    "ragged": "Time,Temp (°C),RH (%),Note\n2024-03-15 10:00,20,80\n2024-03-15 11:00,22.5,75,,,\n",
+    "german": "sep=;\nDatum;Uhrzeit;Temperatur;Feuchte\n;;°C;%\n15.03.24;10:00;20,0;80\n15.03.24;11:00;22,5;75",
+    "japanese": "日時,気温(℃),相対湿度(％)\n2024/3/15 10:00,20,80\n2024/3/15 11:00,22.5,75\n".encode("cp932"),
+    "units in cells": "Time,Temperature,Humidity\n3/15/24 10:00 AM,68 °F,80 %\n3/15/24 11:00 AM,72.5 °F,75 %",
+    "fractions": "Time,Temp (°C),RH (%)\n45366.416667,20,0.8\n45366.458333,22.5,0.75",
+    "serial date": "Date,Time,Temp (°C),RH\n45366,0.416667,20,80\n45366,0.458333,22.5,75",
+    "midnight dates": "Date,Time,Temp C,RH\n2024-03-15 00:00:00,10:00,20,80\n2024-03-15 00:00:00,11:00,22.5,75",
+    "unnamed index": ",temp_c,rh\n2024-03-15 10:00:00,20,80\n2024-03-15 11:00:00,22.5,75",
+    "parts": "YEAR,MO,DY,HR,T2M,RH2M\n2024,3,15,10,20,80\n2024,3,15,11,22.5,75",
+    "day of year": "Year,DOY,Hour,AirTC,RH\n2024,75,1000,20,80\n2024,75,1100,22.5,75",
+    "spaces": "timestamp temp_c rh\n2024-03-15 10:00 20 80\n2024-03-15 11:00 22.5 75",
+    "ecowitt site": ",Indoor,,Outdoor,\nTime,Temperature(℃),Humidity(%),Temperature(℃),Humidity(%)\n"
+    "2024-03-15 10:00,24,40,20,80\n2024-03-15 11:00,24,41,22.5,75",
+    "davis export": "\t\tTemp\tHi\tOut\tIn \t\nDate\tTime\tOut\tTemp\tHum\tTemp\tBar\n"
+    "3/15/24\t10:00 a\t68.0\t69.0\t80\t70.1\t29.9\n3/15/24\t11:00 a\t72.5\t73.0\t75\t70.1\t29.9",
+    "davis report": "                  Temp     Hi   Out\n  Date    Time     Out   Temp   Hum     Bar\n"
+    "-------------------------------------------\n 3/15/24 10:00a   68.0   69.0    80  29.912\n"
+    " 3/15/24 11:00a   72.5   73.0    75  29.910\n",
+}
+ZONED = {
+    "hobo": '"Plot Title: 1"\n"#","Date","Time, GMT+05:30","Temp, °F (LGR S/N: 1)","RH, % (LGR S/N: 1)"\n'
+    "1,03/15/24,03:30:00 PM,68.000,80.000\n2,03/15/24,04:30:00 PM,72.500,75.000",
+    "hoboconnect": "#,Date-Time (EDT),Ch:1 - Temperature (°C),Ch:2 - RH (%),Dew Point (°C)\n"
+    "1,03/15/2024 06:00:00,20,80,16.4\n2,03/15/2024 07:00:00,22.5,75,17.8",
+    "inmet": "ESTACAO:;X\nData;Hora UTC;TEMPERATURA DO AR - BULBO SECO, HORARIA (°C);UMIDADE RELATIVA DO AR (%);\n"
+    "2024/03/15;1000 UTC;20;80;\n2024/03/15;1100 UTC;22,5;75;",
+    "dwd": "STATIONS_ID;MESS_DATUM;QN_9;TT_TU;RF_TU;eor\n  44;2024031510;  3;  20.0;  80.0;eor\n"
+    "  44;2024031511;  3;  22.5;  75.0;eor\n  44;2024031512;  3;-999;-999;eor",
+    "knmi": "# T : Temperatuur (in 0.1 graden)\n# STN,YYYYMMDD,   HH,    T,    U\n\n"
+    "  260,20240315,   10,  200,   80\n  260,20240315,   11,  225,   75",
+    "open-meteo": "latitude,longitude,elevation,utc_offset_seconds,timezone,timezone_abbreviation\n"
+    "20.3,85.8,40.0,19800,Asia/Kolkata,IST\n\ntime,temperature_2m (°C),relative_humidity_2m (%)\n"
+    "2024-03-15T15:30,20,80\n2024-03-15T16:30,22.5,75",
+    "weewx csv": "dateTime,usUnits,inTemp,outTemp,outHumidity\n1710496800,1,70,68,80\n1710500400,1,70,72.5,75",
+    "thingspeak": "created_at,entry_id,Temperature,Humidity\n2024-03-15 10:00:00 UTC,1,20,80\n"
+    "2024-03-15 11:00:00 UTC,2,22.5,75",
+    "home assistant": "entity_id,state,last_changed\nsensor.plot_temperature,20,2024-03-15T10:00:00.000Z\n"
+    "sensor.plot_temperature,unavailable,2024-03-15T10:30:00.000Z\nsensor.door,on,2024-03-15T10:00:00.000Z\n"
+    "sensor.plot_temperature,22.5,2024-03-15T11:00:00.000Z\nsensor.plot_humidity,80,2024-03-15T10:00:00.000Z\n"
+    "sensor.plot_humidity,75,2024-03-15T11:00:00.000Z",
+    "influx topics": f"{INFLUX},topic\n,,0,2024-03-15T10:00:00Z,20,value,mqtt,plot/temp\n"
+    f",,0,2024-03-15T11:00:00Z,22.5,value,mqtt,plot/temp\n\n{INFLUX},topic\n"
+    ",,1,2024-03-15T10:00:00Z,80,value,mqtt,plot/rh\n,,1,2024-03-15T11:00:00Z,75,value,mqtt,plot/rh",
+    "influx from home assistant": f"{INFLUX},entity_id\n,,0,2024-03-15T10:00:00Z,68,value,°F,plot_temperature\n"
+    ",,0,2024-03-15T11:00:00Z,72.5,value,°F,plot_temperature\n,,1,2024-03-15T10:00:00Z,80,value,%,plot_humidity\n"
+    ",,1,2024-03-15T11:00:00Z,75,value,%,plot_humidity",
+    "influx 1": "name,time,humidity,temperature\nair,1710496800000000000,80,20\nair,1710500400000000000,75,22.5",
+    "local and utc": "Local time,Time (UTC),Temp C,RH\n2024-03-15 12:00,2024-03-15 10:00,20,80\n"
+    "2024-03-15 13:00,2024-03-15 11:00,22.5,75",
+}
+
+
+@pytest.mark.parametrize("name", LOCAL)
+def test_local_layouts(read, name):
+    assert read(LOCAL[name]) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ZONED)
+def test_a_stated_zone_wins(read, name):
+    assert read(ZONED[name], "Asia/Tokyo") == EXPECTED
+
+
+def test_a_workbook(read, tmp_path):
+    def text(*cells):
+        return "".join(f'<c t="inlineStr"><is><t>{cell}</t></is></c>' for cell in cells)
+
+    rows = [text("North field"), text("Time", "Temp (°C)", "RH (%)")] + [
+        f'<c s="1"><v>{45366 + hour / 24}</v></c><c><v>{warmth}</v></c><c><v>{humidity}</v></c>'
+        for hour, warmth, humidity in ((10, 20, 80), (11, 22.5, 75))
+    ]
+    link = '<Relationships><Relationship Id="r1" Type="{}" Target="{}"/></Relationships>'
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    parts = {
+        "_rels/.rels": link.format(f"{kinds}/officeDocument", "xl/workbook.xml"),
+        "xl/workbook.xml": f'<workbook xmlns:r="{kinds}"><sheets><sheet name="Log" r:id="r1"/></sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": link.format(f"{kinds}/worksheet", "worksheets/sheet1.xml"),
+        "xl/styles.xml": '<styleSheet><cellXfs><xf numFmtId="0"/><xf numFmtId="22"/></cellXfs></styleSheet>',
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData><row>{'</row><row>'.join(rows)}</row></sheetData></worksheet>",
+    }
+    with zipfile.ZipFile(tmp_path / "log.xlsx", "w") as book:
+        for name, content in parts.items():
+            book.writestr(name, content)
+    assert read(tmp_path / "log.xlsx") == EXPECTED
+
+
+@pytest.mark.parametrize("size", [1, 7, 40])
+def test_where_blocks_end_changes_nothing(read, monkeypatch, size):
+    monkeypatch.setattr(sheet, "BLOCK_SIZE", size)
+    quoted = (
+        'Time,Temp (°C),RH,Note\r\n2024-03-15 10:00,20,80,"a\r\n\r\nb"\r\n\r\n2024-03-15 11:00,22.5,75,\r\n'
+    )
+    for content in (quoted, LOCAL["titles and totals"], LOCAL["german"], ZONED["influx topics"]):
+        assert read(content) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no header"),
+        ("Time,Temp\n", "no header"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0", "not text"),
+        (gzip.compress(CLEAN.encode())[:-12], "cannot read"),
+        (b"PK\x03\x04 broken", "not a workbook"),
+        ("Temp,RH\n20,80", "no column of dates"),
+        ("Time,Temp\n01/02/2024 10:00,20\n01/02/2024 11:00,21", "'01/02/2024 10:00'.*--date-order"),
+        (CLEAN + "2024-02-30 10:00,1,1\n2024-02-31 10:00,1,1\n", "line 4: '2024-02-30 10:00' is no date"),
+        (CLEAN + "2024-03-15 12:00,20,5,80\n2024-03-15 13:00,20,5,80\n", "line 4: .*more cells"),
+        (CLEAN + "Time,RH (%),Temp (°C)\n2024-03-15 12:00,40,20\n", "header changes part way"),
+        (CLEAN + "x" * 3_000_000, "cannot read|line is over"),
+    ],
+    ids=range(11),
+)
+def test_refusals(read, content, message):
+    with pytest.raises(BadInput, match=f"log.csv: .*({message})"):
+        read(content)
+
+
+def test_a_line_torn_by_a_power_cut_is_left_out(open_file, read):
+    torn = CLEAN + "2024-03\0\0\0\0"
+    assert read(torn) == EXPECTED
+    assert open_file(torn).survey.damaged == 1
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@given(st.sampled_from([*LOCAL.values(), *ZONED.values()]), st.data())
+def test_no_edit_makes_the_reader_crash(read, content, data):
+    content = content.encode() if isinstance(content, str) else content
+    start = data.draw(st.integers(0, len(content)))
+    insert = data.draw(st.text('019,;.:-" \n\tT\0é', max_size=4)).encode()
+    try:
+        found = read(content[:start] + insert + content[start + data.draw(st.integers(0, 30)) :])
+    except BadInput:
+        return
+    assert found
