@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from alerts import sms
 from alerts.channels.route import OptedOut, Picture, Refused, Route, RouteDown, SendError, Unsure
 from alerts.health import notice
-from alerts.settings import Setup
+from alerts.settings import Setup, is_quiet
 from alerts.stale import freshen
 from farm.news import Channel, Message, Priority, State
 from store import outbox
@@ -85,11 +85,7 @@ class Courier:
 
     def _hold(self, db: Database, message: Message, now: datetime) -> str:
         settings, local = self.setup.alerts, now.astimezone(self.setup.farm.timezone)
-        if (
-            message.priority != Priority.URGENT
-            and message.purpose != "digest"
-            and settings.is_quiet(local.time())
-        ):
+        if message.priority != Priority.URGENT and message.purpose != "digest" and is_quiet(self.setup, now):
             return "quiet hours"
         if self.channel != "sms" or any(news.subject == CAP for news in message.news):
             return ""

@@ -6,12 +6,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from alerts import sms
-from alerts.settings import Setup
+from alerts.settings import Setup, is_quiet
 from alerts.wording import Words
 from farm.news import Alarm, Channel, Decision, Kind, Message, News, Priority
 from store import episodes, outbox
 from store.database import Database
-from store.decisions import decision_at, log_decision
+from store.decisions import decision_behind, log_decision
 from store.marks import get_mark, marks
 
 WEEK = timedelta(days=7, seconds=1)
@@ -56,8 +56,12 @@ def worded(db: Database, words: Words, message: Message) -> Message:
         return replace(message, text=text, title=words.say("title.admin", farm=words.setup.farm.name))
     parts = []
     for item in message.news:
-        decision = decision_at(db, item.field, item.subject, words.now)
-        why = [f"{words.say('why')} {decision.reason}", *decision.evidence] if decision else []
+        decision = decision_behind(db, item, words.now)
+        why = (
+            [f"{words.say('why')} {decision.reason.partition(';')[0]}", *decision.evidence]
+            if decision
+            else []
+        )
         advice = words.advice(item.subject) if item.level == Alarm.WARNING else ""
         parts.append("\n".join(filter(None, [words.in_full(item), advice, *why])))
     title = text.partition(". ")[0].partition("。")[0]
@@ -89,7 +93,7 @@ def _holds(db: Database, setup: Setup, name: str, stream: Sequence[News], now: d
     settings = setup.alerts
     if stream[0].priority == Priority.URGENT:
         return [""] * len(stream)
-    if settings.is_quiet(now.astimezone(setup.farm.timezone).time()):
+    if is_quiet(setup, now):
         return ["quiet hours"] * len(stream)
     recent = outbox.messages_to(db, name, now - WEEK, now + DAY)
     if stream[0].priority == Priority.ADMIN:

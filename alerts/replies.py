@@ -118,12 +118,7 @@ def _act(
             return words.say("which_disease", example=f"SEEN {clean(field)} {words.disease(guess)}")
         record = replace(record, disease=warned[0])
     add_record(db, record)
-    return noted(words, record)
-
-
-def noted(words: Words, record: Record) -> str:
-    what = words.disease(record.disease or "")
-    return words.say(f"noted.{record.kind}", place=words.place([record.field]), what=what)
+    return words.noted(record)
 
 
 def _status(db: Database, words: Words, fields: Sequence[str]) -> str:

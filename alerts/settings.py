@@ -1,7 +1,7 @@
 """The `[alerts]`, `[recipients]` and `[rules]` sections."""
 
 from collections.abc import Mapping
-from datetime import time, timedelta
+from datetime import datetime, time, timedelta
 from typing import Annotated, Any, Literal, Protocol, Self
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
@@ -64,12 +64,6 @@ class AlertSettings(Section):
     def routes(self, channel: Channel) -> list[SmsSettings | EmailSettings]:
         chosen = {"sms": self.sms, "email": (self.email,), "webhook": (self.webhook,)}[channel]
         return [each for each in chosen if each]
-
-    def is_quiet(self, local: time) -> bool:
-        if not self.quiet_hours:
-            return False
-        start, end = (hour.replace(tzinfo=None) for hour in self.quiet_hours)
-        return start <= local < end if start <= end else not end <= local < start
 
 
 class Recipient(Section):
@@ -179,3 +173,11 @@ def admins(setup: Setup) -> list[str]:
     people = setup.recipients.items()
     unmarked = [name for name, each in people if each.admin is None and each.fields is None]
     return [name for name, each in people if each.admin] or unmarked[:1]
+
+
+def is_quiet(setup: Setup, now: datetime) -> bool:
+    if not setup.alerts.quiet_hours:
+        return False
+    start, end = (hour.replace(tzinfo=None) for hour in setup.alerts.quiet_hours)
+    local = now.astimezone(setup.farm.timezone).time()
+    return start <= local < end if start <= end else not end <= local < start

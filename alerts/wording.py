@@ -8,6 +8,7 @@ from itertools import groupby
 from alerts import sms
 from alerts.languages import catalogue, fill, find_language
 from alerts.settings import Setup
+from farm.findings import Record
 from farm.news import Alarm, Kind, News
 from farm.settings import plain_word
 
@@ -48,6 +49,10 @@ class Words:
 
     def in_full(self, item: News) -> str:
         return next(self._wordings([item]))
+
+    def noted(self, record: Record) -> str:
+        what = self.disease(record.disease or "")
+        return self.say(f"noted.{record.kind}", place=self.place([record.field]), what=what)
 
     def place(self, fields: Iterable[str], most: int | None = None) -> str:
         """`North rice`, `North, South` or `North, South +3`."""

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from farm.clock import to_micros
-from farm.news import Decision
+from farm.news import Decision, News
 from store.bodies import dump, load
 from store.database import Database
 
@@ -35,7 +35,8 @@ def decisions_at(db: Database, field: str, time: datetime) -> list[Decision]:
     return load(Decision, db.execute(query, (field, to_micros(time))))
 
 
-def decision_at(db: Database, field: str, subject: str, time: datetime) -> Decision | None:
+def decision_behind(db: Database, news: News, time: datetime) -> Decision | None:
+    """The last decision made by then about this news's subject."""
     query = """SELECT body FROM decisions WHERE field = ? AND subject = ? AND recipient = '' AND time <= ?
                ORDER BY id DESC LIMIT 1"""
-    return next(iter(load(Decision, db.execute(query, (field, subject, to_micros(time))))), None)
+    return next(iter(load(Decision, db.execute(query, (news.field, news.subject, to_micros(time))))), None)

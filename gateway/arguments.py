@@ -1,0 +1,42 @@
+"""Fields, diseases and times, as they are typed on the command line."""
+
+from collections.abc import Iterable
+from datetime import date, datetime, time
+
+from farm.crops import crop_named
+from farm.errors import BadInput
+from farm.settings import plain_word, suggest
+from gateway.config import Config
+
+
+def field_named(config: Config, name: str) -> str:
+    fields = {plain_word(field): field for field in config.fields} | {field: field for field in config.fields}
+    if found := fields.get(name) or fields.get(plain_word(name)):
+        return found
+    hint = suggest(name, config.fields) if config.fields else "add a [fields.<name>] section"
+    raise BadInput(f"there is no field {name!r}; {hint}")
+
+
+def disease_named(config: Config, name: str, fields: Iterable[str]) -> str:
+    """One of these fields' diseases, or of the admin's own."""
+    chosen = [config.fields[field] for field in fields]
+    known = [disease for field in chosen for disease in (*crop_named(field.crop).diseases, *field.diseases)]
+    if plain_word(name) not in (diseases := dict.fromkeys([*known, *config.diseases])):
+        raise BadInput(f"{name!r} is not a disease of this crop; {suggest(plain_word(name), diseases)}")
+    return str(plain_word(name))
+
+
+def local_time(config: Config, text: str, default: time) -> datetime:
+    """A date, or a date and a time. Without a zone it is the farm's."""
+    try:
+        when = datetime.fromisoformat(text.strip())
+        if not 1900 < when.year < 2200:
+            raise ValueError
+    except ValueError:
+        raise BadInput(f'{text!r} is not a date; write one like 2026-07-14 or "2026-07-14 06:30"') from None
+    when = when if ":" in text else datetime.combine(when, default)
+    return when if when.tzinfo else when.replace(tzinfo=config.farm.timezone)
+
+
+def local_date(config: Config, text: str) -> date:
+    return local_time(config, text, time()).date()

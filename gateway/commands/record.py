@@ -1,0 +1,55 @@
+"""`cropsentry record`."""
+
+from datetime import time
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from alerts.wording import Words
+from farm.clock import system_clock
+from farm.errors import BadInput
+from farm.findings import Record
+from gateway.arguments import disease_named, field_named, local_time
+from gateway.config import load_config
+from gateway.options import ConfigOption
+from store.database import open_store
+from store.marks import set_mark
+from store.records import add_record
+
+
+class What(StrEnum):
+    SPRAYED = "sprayed"
+    SEEN = "seen"
+    CLEAR = "clear"
+    STOP = "stop"
+    START = "start"
+
+
+def main(
+    what: Annotated[What, typer.Argument(case_sensitive=False)],
+    name: Annotated[str, typer.Argument(help="The field or, for stop and start, the recipient.")],
+    disease: Annotated[str | None, typer.Argument(help="Without it, all of the crop's.")] = None,
+    at: Annotated[str | None, typer.Option(metavar="TIME", help="When, if not now.")] = None,
+    config_path: ConfigOption = None,
+) -> None:
+    """Record a spray, a sighting, or a look that found nothing; or stop or start a person's texts."""
+    config, now = load_config(config_path), system_clock()
+    if what is What.STOP or what is What.START:
+        phones = {recipient: person.phone for recipient, person in config.recipients.items() if person.phone}
+        if name not in phones:
+            raise BadInput(
+                f"no recipient {name!r} has a phone; those who have: {', '.join(phones) or 'nobody'}"
+            )
+        set_mark(open_store(config.state_dir), "stopped", phones[name], 1 if what is What.STOP else None)
+        print(f"Texts to {name} are {'off' if what is What.STOP else 'on'}.")
+        return
+    field = field_named(config, name)
+    if what is What.SEEN and not disease:
+        raise BadInput("name the disease that was seen, after the field")
+    if at and local_time(config, at, time()) > now:
+        raise BadInput(f"--at {at} is in the future; record only what has happened")
+    when = min(local_time(config, at, time(12)), now) if at else now
+    record = Record(field, when, what.value, disease and disease_named(config, disease, [field]))
+    add_record(open_store(config.state_dir), record)
+    print(Words(config, "en", now).noted(record))

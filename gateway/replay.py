@@ -1,0 +1,148 @@
+"""A past season through the daemon's own code, on a scratch store that holds only what was known by then."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+
+import numpy as np
+
+from alerts.post import post
+from alerts.rules import check_readings
+from alerts.settings import is_quiet
+from farm.clock import HOUR, from_micros, hour_of, start_of_hour, to_micros
+from farm.errors import BadInput
+from farm.fields import Season
+from farm.findings import Record
+from farm.news import Alarm, Message
+from farm.quantities import Quantity
+from farm.readings import Series, between, make_series
+from farm.weather import Weather
+from forecaster.diseases.rating import hours_needed
+from gateway.assessment import assess
+from gateway.config import Config
+from gateway.outlook import HISTORY_HOURS
+from store import readings
+from store.database import Database, scratch_store
+from store.outbox import recent_messages
+from store.records import add_record, records
+from store.sensors import list_sensors
+
+STATION = "station"  # stands for every field's sensors, when the weather comes from a file
+STEP = timedelta(hours=3)
+LEAD_DAYS = range(29)  # a text longer before an outbreak was no warning of it
+
+
+@dataclass(frozen=True)
+class Past:
+    readings: Mapping[tuple[str, Quantity], Series]
+    records: Sequence[Record] = ()
+    shared: bool = False  # the readings are every field's
+
+
+def from_weather(weather: Weather) -> Past:
+    times = np.array(weather.hours, np.int64) * HOUR
+    series = {quantity: make_series(times, values[0]) for quantity, values in weather.series.items()}
+    return Past(
+        {(STATION, quantity): s[~np.isnan(s["value"])] for quantity, s in series.items()}, shared=True
+    )
+
+
+def from_store(db: Database, config: Config, now: datetime) -> Past:
+    """Only the hours that the config's seasons need: a store may hold years."""
+    wanted = {sensor for field in config.fields.values() for sensor in field.sensors}
+    planted = [field.planted for field in config.fields.values()]
+    first = min(filter(None, planted)) if planted and all(planted) else None
+    since = to_micros(datetime.combine(first - timedelta(days=60), time(), UTC)) if first else 0
+    found = {
+        (sensor.name, quantity): readings.read(db, sensor.name, quantity, since, to_micros(now))
+        for sensor in list_sensors(db)
+        for quantity in sensor.quantities
+        if sensor.name in wanted
+    }
+    return Past(found, [record for field in config.fields for record in records(db, field)])
+
+
+def replay(
+    config: Config,
+    past: Past,
+    since: date | None = None,
+    until: date | None = None,
+    every: timedelta | None = None,
+) -> list[Message]:
+    """The messages that would have been queued. Plain rules and held news are looked at every hour."""
+    step = every or max(config.forecast.every, STEP)
+    fields = {
+        name: field.model_copy(update={"sensors": (STATION,)}) if past.shared else field
+        for name, field in config.fields.items()
+    }
+    forecast = config.forecast.model_copy(update={"every": step})
+    config = config.model_copy(update={"fields": fields, "forecast": forecast})
+    hours = season_hours(config, past, since, until)
+    needed = [hours_needed(field, config.farm, start_of_hour(hours.start)).start for field in fields.values()]
+    known, due = min(hours.start - HISTORY_HOURS, *needed) * HOUR, start_of_hour(hours.start)
+    # By night only an urgent rule could be told, so assessments wait for the morning, unless asked for.
+    rests = not every and not any(rule.urgent and rule.ahead for rule in config.rules.values())
+    with closing(scratch_store()) as db:
+        for now in map(start_of_hour, hours):
+            assessing = now >= due and not (rests and is_quiet(config, now))
+            if assessing or config.rules:
+                _reveal(db, past, known, known := to_micros(now))
+            if assessing:
+                assess(db, config, now)
+                due = now + step
+            else:
+                check_readings(db, config, now)
+                post(db, config, now)
+        return [message for message in recent_messages(db, -1) if message.channel != "webhook"]
+
+
+def season_hours(config: Config, past: Past, since: date | None, until: date | None) -> range:
+    """From the first planting to the last harvest, within the readings and the dates asked for."""
+    if not config.fields or not config.recipients:
+        raise BadInput(
+            "the config needs a [fields.<name>] and a [recipients.<name>] section, to have texts to list"
+        )
+    ends = [int(series["time"][end]) for series in past.readings.values() if len(series) for end in (0, -1)]
+    if not ends:
+        raise BadInput("the store has no readings from these fields' sensors; name a weather file to replay")
+    zone = config.farm.timezone
+    first, last = (from_micros(end).astimezone(zone).date() for end in (min(ends), max(ends)))
+    opens, closes = (
+        [season.start or first for season in _seasons(config, since or first)],
+        [season.end or last for season in _seasons(config, until or last)],
+    )
+    begin, end = max(min(opens), since or first), min(max(closes), until or last)
+    start, stop = (hour_of(datetime.combine(day, time(), zone)) for day in (begin, end + timedelta(1)))
+    if not (hours := range(max(start, min(ends) // HOUR + 1), min(stop, max(ends) // HOUR + 2))):
+        raise BadInput(
+            f"the weather runs from {first} to {last}, and the season from {min(opens)} to {max(closes)}"
+            ": they leave no day to replay; change `planted`, --since or --until"
+        )
+    return hours
+
+
+def days_of_warning(
+    config: Config, messages: Sequence[Message], outbreak: date, field: str | None, disease: str | None
+) -> list[int]:
+    """How many days before an outbreak each warning of it went out, earliest first."""
+    leads = {
+        (outbreak - message.created.astimezone(config.farm.timezone).date()).days
+        for message in messages
+        for news in message.news
+        if news.level >= Alarm.WARNING and news.name == news.subject
+        if field in (None, news.field) and disease in (None, news.subject)
+    }
+    return sorted(leads.intersection(LEAD_DAYS), reverse=True)
+
+
+def _seasons(config: Config, day: date) -> Iterator[Season]:
+    return (field.season(day, config.farm.latitude) for field in config.fields.values())
+
+
+def _reveal(db: Database, past: Past, since: int, until: int) -> None:
+    for (sensor, quantity), series in past.readings.items():
+        readings.add_series(db, sensor, quantity, between(series, since, until))
+    for record in past.records:
+        if since <= to_micros(record.time) < until:
+            add_record(db, record)
