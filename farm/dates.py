@@ -44,10 +44,9 @@ def read_stamps(texts: Texts, order: DateOrder) -> Stamps:
     for rows, spelling, digits in _by_spelling(texts):
         if isinstance(spelling, Count):
             stamps.times[rows] = _from_count(spelling, digits)
-            stamps.zoned[rows] = spelling.tick != DAY
         else:
             stamps.times[rows] = _from_calendar(spelling, digits, order)
-            stamps.zoned[rows] = bool(spelling.offset) or spelling.zone is not None
+        stamps.zoned[rows] = spelling.zoned
     return stamps
 
 
@@ -65,18 +64,21 @@ def find_order(texts: Texts) -> DateOrder | None:
     fits = {order: fit(order) for order in DateOrder}
     best = [order for order in DateOrder if fits[order] == max(fits.values())]
     # Hardly anyone puts a two-digit year first, or the month first between dots.
-    if best[0] == DateOrder.DMY and (DateOrder.MDY not in best or re.search(rb"\d\.\d+\.\d\d", texts[0])):
-        return DateOrder.DMY
-    return best[0] if DateOrder.DMY not in best or (times[best[0]] == times[best[1]]).all() else None
+    tied = best[:2] == [DateOrder.DMY, DateOrder.MDY] and not re.search(rb"\d\.\d+\.\d\d", texts[0])
+    irrelevant = all((each == times[best[0]]).all() for each in times.values())  # as with named months
+    return None if tied and not irrelevant else best[0]
 
 
-def unknown_order(texts: Texts) -> BadInput:
+def any_order(texts: Texts) -> DateOrder:
+    """For texts that leave the order open. They are refused, unless they read alike either way."""
     differs = read_stamps(texts, DateOrder.DMY).times != read_stamps(texts, DateOrder.MDY).times
-    example = texts[differs.argmax()].decode(errors="replace").strip()
-    return BadInput(
-        f"in dates like {example!r} either the day or the month may come first; "
-        "say which with --date-order dmy or --date-order mdy"
-    )
+    if differs.any():
+        example = texts[differs.argmax()].decode(errors="replace").strip()
+        raise BadInput(
+            f"in dates like {example!r} either the day or the month may come first; "
+            "say which with --date-order dmy or --date-order mdy"
+        )
+    return DateOrder.DMY
 
 
 def as_texts(cells: Sequence[str]) -> Texts:
@@ -87,9 +89,7 @@ def parse_dates(cells: Sequence[str], order: DateOrder | None = None) -> list[da
     """The date in each cell, or None where there is none."""
     # The day as it was written, whatever zone follows it.
     texts = as_texts([re.sub(r"(:\d\d)\s*[-+]\d\d:?\d\d$", r"\1", cell.strip()) for cell in cells])
-    if not (order := order or find_order(texts)):
-        raise unknown_order(texts)
-    times = read_stamps(texts, order).times.tolist()
+    times = read_stamps(texts, order or find_order(texts) or any_order(texts)).times.tolist()
     return [None if time == UNREADABLE else from_micros(time).date() for time in times]
 
 

@@ -67,12 +67,20 @@ class Calendar(NamedTuple):
     sign: int
     zone: timedelta | None  # given by name
 
+    @property
+    def zoned(self) -> bool:
+        return bool(self.offset) or self.zone is not None
+
 
 class Count(NamedTuple):
     whole: Digits
     fraction: Digits
     tick: int
     epoch: int
+
+    @property
+    def zoned(self) -> bool:
+        return self.tick != DAY
 
 
 def find_spelling(text: str) -> Calendar | Count | None:

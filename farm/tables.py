@@ -9,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -92,6 +92,8 @@ def _workbook_rows(path: Path) -> Iterator[list[object]]:
 
 
 def _as_typed(cell: object) -> object:
+    if isinstance(cell, datetime):  # kept as a fraction of a day, so 10:00 can come out as 09:59:59.999
+        return (cell + timedelta(seconds=0.5)).replace(microsecond=0)
     if isinstance(cell, timedelta):
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"

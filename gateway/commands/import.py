@@ -13,7 +13,7 @@ from farm.clock import format_time, from_micros, system_clock, to_micros
 from farm.dates import DateOrder
 from farm.errors import BadInput
 from farm.site import parse_zone
-from gateway.config import load_config
+from gateway.config import load_config, load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json
 from sensors.loggers.importing import Outcome, Progress, import_file
 from sensors.loggers.options import Options, parse_choice
@@ -60,8 +60,10 @@ def main(
     json: JsonOption = False,
 ) -> None:
     """Read a logger's file into the store, and show what each column was taken for."""
-    state_dir = None if dry_run else load_config(config).state_dir
-    options = Options(_zone(timezone), date_order, [parse_choice(text) for text in column or ()])
+    settings = load_config_if_any(config) if dry_run else load_config(config)
+    state_dir = settings.state_dir if settings and not dry_run else None
+    choices = [parse_choice(text) for text in column or ()]
+    options = Options(_zone(timezone), date_order, choices, settings.farm.timezone if settings else None)
     with _progress_bar(path) as start_bar:
         file = LoggerFile(path, options, source, sensor)
         sensors = _sensors(file, sensor)

@@ -74,7 +74,7 @@ def choose_columns(survey: Survey, tracks: Sequence[Track], options: Options) ->
     columns: list[Column] = []
     for _, group in groupby(enumerate(tracks), lambda pair: pair[1].source):
         own = dict(group)
-        evidence = Evidence(list(own.values()), options.zone)
+        evidence = Evidence(list(own.values()), (options.zone, options.farm_zone))
         candidates = [_interpret(track, choices.get(index), evidence, survey) for index, track in own.items()]
         columns += _pick(candidates, survey.labels.long)
     return columns
@@ -187,6 +187,7 @@ def _rank(column: Column, most_readings: int, highest_median: float) -> tuple[in
         bool(column.unit),
         # A dead probe reads next to nothing, or has hardly any readings.
         column.quantity not in _NEVER_NEAR_ZERO or column.median >= 0.2 * highest_median,
+        bool(column.track.sample.any()),
         10 * column.track.count >= most_readings,
         bool(own_quantity(column.track.header)),
         Word.OUTDOOR in words,

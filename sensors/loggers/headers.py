@@ -49,6 +49,7 @@ PER_STEP = {
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _PROCESSING = re.compile(r"(?:[ _]+\(?(?:avg|tot|smp|mean|wvc|wvt|ch\d+|\d+)\)?)+$", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?:temp|air_?t|soil_?t)([cf])(?![a-z])|[°º]\s*([cf])\b", re.IGNORECASE)
+_MANGLED = re.compile(r"[?\ufffd]+(?=[CF]\b)")  # what is left of a degree sign in a re-saved file
 _TENTHS = re.compile(r"(?:in )?(?:0[.,]1|1/10) *(.+)")
 
 
@@ -88,7 +89,7 @@ def is_per_step(quantity: Quantity, unit: Unit) -> bool:
 
 def stated_unit(quantity: Quantity, header: str) -> Unit | None:
     """The unit in a header: in brackets, at its end, or else anywhere in it."""
-    header = header.replace("\ufffd", "")  # what is left of a degree sign in a mangled file
+    header = _MANGLED.sub("°", header).replace("â„ƒ", "℃").replace("â„‰", "℉").replace("Â", "")
     bare = _PROCESSING.sub("", _BRACKETS.sub(" ", header).strip())
     words = re.split(r"[\s_,]+|(?<=\w)(?=[°℃℉])", bare)
     runs = [" ".join(words[start : start + size]) for size in (3, 2, 1) for start in range(len(words))]

@@ -130,6 +130,18 @@ MAKES = (
             r"hr": "hour",
         },
     ),
+    Make(
+        "USCRN",
+        r"rh hr avg",
+        {
+            r"t hr avg": "air temperature (°C)",
+            r"p calc": "rain (mm)",
+            r"solarad": "solar radiation (W/m²)",
+            r"soil moisture \d+": "soil moisture (m³/m³)",
+            r"soil temp \d+": "soil temperature (°C)",
+            r"sur temp.*": "",
+        },
+    ),
     Make("KMA", r"지점", {r"강수량 mm": RAIN_OR_BLANK}),
 )
 

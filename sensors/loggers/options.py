@@ -46,6 +46,7 @@ class Options(NamedTuple):
     zone: tzinfo | None = None
     date_order: DateOrder | None = None
     choices: Sequence[Choice] = ()
+    farm_zone: tzinfo | None = None  # a hint at the units in use, and never the clock
 
 
 def parse_choice(text: str) -> Choice:

@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from farm.errors import BadInput
+from farm.quantities import Quantity
 from farm.tables import HEAD_SIZE, Opener, Row, csv_opener, find_separator, split_rows, text_opener
 from sensors.loggers.aligned import aligned_rows
 from sensors.loggers.headers import find_quantity
@@ -23,6 +24,7 @@ HEAD_ROWS = 300  # the header must be among them
 
 _NUMBER = re.compile(r"[-+−]?[\d.,]+")
 _VALUE = re.compile(rf"{_NUMBER.pattern}|.*\d[-/.:]\d+[-/.:]\d.*|.*\d:\d\d.*")
+_PROBES = (Quantity.AIR_TEMPERATURE, Quantity.RELATIVE_HUMIDITY)
 _ANNOTATION = re.compile("#group|#default|dateTime:RFC", re.IGNORECASE)  # InfluxDB's
 
 
@@ -49,7 +51,17 @@ class Sheet:
                 while quotes % 2 and len(rest) < 100:  # a quoted cell may hold line breaks
                     rest.append(file.readline(MAX_LINE))
                     quotes += rest[-1].count('"')
-                yield block + "".join(rest)
+                text = block + "".join(rest)
+                if quotes % 2:
+                    self._check_last_quote(text)
+                yield text
+
+    def _check_last_quote(self, text: str) -> None:
+        """One that opens a cell and is never closed would swallow all the rows after it."""
+        before, _, after = text.rpartition('"')
+        if before[-1:] in f"{self.separator}\r\n" and len(lines := after.strip().splitlines()) > 1:
+            where = self.where(f'"{lines[0]}')
+            raise BadInput(f"{where}a quotation mark is never closed; remove it")
 
     def where(self, text: str) -> str:
         """The start of a message about a cell: its line, if that can be found."""
@@ -137,4 +149,6 @@ def _with_upper_row(upper: list[str], names: list[str]) -> list[str]:
     if Word.TEMPERATURE not in find_words(" ".join(upper[:3])):
         for position in range(1, len(upper)):
             upper[position] = upper[position] or upper[position - 1]
+        # A device that is named for its thermometer may have other sensors too.
+        upper = ["" if find_quantity(cell) in _PROBES else cell for cell in upper]
     return [f"{over} {name}".strip() for over, name in zip(upper, names, strict=True)]

@@ -1,15 +1,16 @@
 """Which columns hold a row's time, and the zone that the file gives for it."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from farm.dates import UNREADABLE, DateOrder, Texts, as_texts, read_stamps
 from farm.errors import BadInput
+from farm.numbers import parse_number
 from farm.spellings import Calendar, find_spelling
 from farm.tables import plain_text
 from farm.weather import Floats
@@ -18,19 +19,32 @@ from sensors.loggers.sheet import Sheet
 from sensors.loggers.words import Word, find_words
 from sensors.loggers.zones import stated_zone
 
-# Headers of columns that each hold one part of the time.
-_PARTS = {
-    "year": r"year|yr|yyyy|jahr|ano|annee|anno|jaar|年|년",
-    "month": r"month|mo|mon|mm|monat|mes|mois|mese|maand|月|월",
-    "day": r"day|dy|dd|tag|dia|jour|giorno|dag|日|일",
-    "day of year": r"doy|day of year|julian day|jday|jul",
-    "hour": r"hour|hr|hh|hhmm|hh24|stunde|hora|heure|ora|uur|time|時|时|시",
-    "minute": r"minute|min|mi|minuto|minuut|分|분",
-    "second": r"second|sec|ss|sekunde|segundo|秒|초",
-}
-_TIME_OF_DAY = re.compile(r"(?:1899\S+ |1900\S+ )?\d{1,2}[:h]\d\d.{0,16}|\d{4} UTC", re.IGNORECASE)
+NO_CLOCK = "99:99"  # stands for an empty time of day, which must not pass for midnight
+
+# Headers of columns that each hold one part of the time, as a number.
+_YEAR = r"year|yr|yyyy|jahr|ano|annee|anno|jaar|年|년"
+_MONTH = r"month|mo|mon|mm|monat|mes|mois|mese|maand|月|월"
+_DAY = r"day|dy|dd|tag|dia|jour|giorno|dag|日|일|doy|day of year|julian day|jday"
+_HOUR = r"hour|hr|hh|hhmm|hh24|stunde|hora( medicao)?|heure|ora|uur|time|(uhr)?zeit|tijd|時|时|시"
+_MINUTE = r"minute|min|mi|minuto|minuut|分|분"
+_SECOND = r"second|sec|ss|sekunde|segundo|秒|초"
+_ZONE = r"(utc|gmt|local|[a-z]st)"
+
+_NUMBER = re.compile(r"\d{1,6}([.,]\d+)?")
+_TIME_OF_DAY = re.compile(
+    r"(?:1899\S+ |1900\S+ )?\d{1,2}[:h]\d\d\D*(\d\d\D*)?(\.\d+)?|\d{4} UTC", re.IGNORECASE
+)
 _NOT_THE_READING = re.compile(r"^(start|stop)$|\b(max|min|tmx|tmn|sunrise|sunset|install\w*|export\w*)\b")
 _ZONE_TITLE = re.compile(r"time ?zone|zeitzone|fuseau|zona horaria|times? (are |is )?in\b", re.IGNORECASE)
+
+
+class Rank(NamedTuple):
+    """How good a column of dates is as the time. Earlier fields count for more."""
+
+    of_the_reading: bool
+    has_clock: bool
+    named: bool
+    zoned: bool
 
 
 @dataclass(frozen=True)
@@ -38,6 +52,7 @@ class TimeColumns:
     date: list[int]  # the stamp or the date; or year, month and day; or year and day of the year
     clock: list[int]  # none; the time of day; or hour, minute and perhaps second
     header: str
+    clock_unit: int | None  # the seconds that a bare 1 stands for in the time of day, or None for HHMM
 
     @property
     def positions(self) -> list[int]:
@@ -47,117 +62,116 @@ class TimeColumns:
         date, clock = ([block.texts(position) for position in part] for part in (self.date, self.clock))
         if len(date) == 2:
             date = [_from_day_of_year(date[0], block.numbers(self.date[1], "."))]
-        if clock and len(date) == 1 and len(date[0][0]) == 5:  # a spreadsheet's number of the day
-            times = read_stamps(date[0], DateOrder.YMD).times
-            date = [
-                np.where(times == UNREADABLE, date[0], times.view("M8[us]").astype("M8[D]").astype("S16"))
-            ]
         elif clock and len(date) == 1:
-            date = [np.strings.replace(np.strings.replace(date[0], b" 00:00:00", b""), b" 0:00", b"")]
+            date = [_bare_dates(date[0])]
         if len(clock) == 1:
-            clock = [_time_of_day(block, self.clock[0])]
+            cells, codes = block.distinct(self.clock[0])
+            clock = [np.array([self._time_of_day(cell).encode()[:32] for cell in cells])[codes]]
         return reduce(lambda left, right: np.strings.add(np.strings.add(left, b" "), right), date + clock)
+
+    def _time_of_day(self, cell: str) -> str:
+        if not _NUMBER.fullmatch(cell):
+            return re.sub(r"^(1899|1900)\S+ ", "", cell) or NO_CLOCK
+        number = parse_number(cell.replace(",", "."))
+        if self.clock_unit is None:
+            return f"{number:04.0f}"
+        minutes, seconds = divmod(round(number * self.clock_unit), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
 
 
 def find_time_columns(sheet: Sheet, chosen: list[int]) -> TimeColumns:
     """`chosen` are the columns that the admin has named as the time, if any."""
     positions = chosen or list(range(len(sheet.headers)))
-    parts = {
-        part: position
-        for position in reversed(positions)
-        for part, names in _PARTS.items()
-        if re.fullmatch(rf"({names})( (utc|gmt|lst|local|[a-z]st))?", plain_text(sheet.headers[position]))
-        and _most(sheet, position, lambda cell: re.fullmatch(r"\d{1,4}(\.\d*)?", cell))
-    }
-    hours = [parts[part] for part in ("hour", "minute", "second") if part in parts and "hour" in parts]
-    clocks = [position for position in positions if _most(sheet, position, _TIME_OF_DAY.fullmatch)]
-    clocks = [
-        position for position in clocks if not _NOT_THE_READING.search(plain_text(sheet.headers[position]))
-    ]
-    fractions = [
-        position
-        for position in positions
-        if Word.TIME in find_words(sheet.headers[position])
-        and _most(sheet, position, lambda cell: re.fullmatch(r"0[.,]\d+|0", cell))
-    ]
+    plain = [plain_text(header) for header in sheet.headers]
+
+    def part(names: str) -> list[int]:
+        pattern = re.compile(rf"({_ZONE} )?({names})( {_ZONE})?")
+        return [each for each in positions if pattern.fullmatch(plain[each]) and _most(sheet, each, _NUMBER)]
+
     ranks = {position: rank for position in positions if (rank := _rank(sheet, position, bool(chosen)))}
     if ranks:
         date = [max(ranks, key=ranks.__getitem__)]
-        has_clock = ranks[date[0]][1]
-    elif "year" in parts and "month" in parts and "day" in parts:
-        date, has_clock = [parts["year"], parts["month"], parts["day"]], False
-    elif "year" in parts and (day := parts.get("day of year", parts.get("day"))) is not None:
-        date, has_clock = [parts["year"], day], False
+    elif part(_YEAR) and part(_DAY):
+        date = [*part(_YEAR)[:1], *part(_MONTH)[:1], *part(_DAY)[:1]]
     else:
         raise BadInput(
             f"found no column of dates among {', '.join(map(repr, sheet.names[:12]))}; "
             "name it with --column NAME=time, and write its cells like 2026-07-14 06:00"
         )
-    clock = (
-        [] if has_clock else [other for other in clocks if other not in date][:1] or hours or fractions[:1]
+
+    def nearest(candidates: list[int]) -> list[int]:
+        """A file may have two dates, local and UTC, each followed by its own time."""
+        return sorted(set(candidates) - set(date), key=lambda position: abs(position - date[-1] - 0.75))[:1]
+
+    clock = []
+    if not (ranks and ranks[date[0]].has_clock):
+        times = [each for each in positions if _most(sheet, each, _TIME_OF_DAY)]
+        hour = nearest(chosen if ranks and chosen else part(_HOUR))
+        clock = nearest([each for each in times if not _NOT_THE_READING.search(plain[each])]) or (
+            hour and hour + part(_MINUTE)[:1] + part(_SECOND)[:1]
+        )
+    header = " ".join(sheet.headers[position] for position in date + clock)
+    return TimeColumns(
+        date, clock, header, _clock_unit([row[each] for row in sheet.examples for each in clock])
     )
-    return TimeColumns(date, clock, " ".join(sheet.headers[position] for position in date + clock))
 
 
 def zone_in_file(sheet: Sheet, columns: TimeColumns) -> tzinfo | None:
     titles = [title for title in sheet.titles if _ZONE_TITLE.search(title)]
     if titles and "utc_offset_seconds" in titles[0]:  # Open-Meteo: one offset for all, on the next line
-        seconds = sheet.titles[-1].split()[3:4]
-        if seconds and re.fullmatch(r"-?\d{1,5}", seconds[0]) and abs(int(seconds[0])) < 86_400:
-            return timezone(timedelta(seconds=int(seconds[0])))
+        seconds = "".join(sheet.titles[-1].split()[3:4])
+        if re.fullmatch(r"-?[1-5]?\d{1,4}", seconds):
+            return timezone(timedelta(seconds=int(seconds)))
     return next(filter(None, map(stated_zone, [columns.header, *titles])), None)
 
 
-def _most(sheet: Sheet, position: int, test: Callable[[str], object]) -> bool:
+def _most(sheet: Sheet, position: int, pattern: re.Pattern[str]) -> bool:
     cells = [row[position] for row in sheet.examples[:20]]
-    return 2 * sum(bool(test(cell[:64])) for cell in cells) >= len(cells)
+    return 2 * sum(bool(pattern.fullmatch(cell[:64])) for cell in cells) >= len(cells)
 
 
-def _rank(sheet: Sheet, position: int, chosen: bool) -> tuple[bool, bool, bool, bool] | None:
-    """How good a column is as the time. None if it holds no dates."""
+def _rank(sheet: Sheet, position: int, chosen: bool) -> Rank | None:
+    """None if the column holds no dates."""
     header = sheet.headers[position]
     named = chosen or Word.TIME in find_words(header)
     cells = [row[position][:64] for row in sheet.examples[:20]]
     if not named and not any(re.search(r"\d\D+\d+\D+\d", cell) for cell in cells):
         return None  # a bare number is a time only under a header that says so
     spellings = [spelling for cell in cells if (spelling := find_spelling(cell))]
-    if 2 * len(spellings) < len(cells) or _most(sheet, position, _TIME_OF_DAY.fullmatch):
+    if 2 * len(spellings) < len(cells) or _most(sheet, position, _TIME_OF_DAY):
         return None
+    clocks = [each.clock if isinstance(each, Calendar) else each.fraction or each.zoned for each in spellings]
     # A spreadsheet may add midnight to dates that have a column of times beside them.
-    timed = any(
-        bool(spelling.clock)
-        if isinstance(spelling, Calendar)
-        else len(spelling.whole) > 5 or spelling.fraction
-        for spelling in spellings
-    ) and not all(re.search(r"[ T]0?0:00(:00)?$", cell) for cell in cells)
-    first = spellings[0]
-    zoned = bool(
-        first.offset or first.zone is not None if isinstance(first, Calendar) else len(first.whole) > 5
+    midnights = all(re.search(r"[ T]0?0:00(:00)?$", cell) for cell in cells)
+    return Rank(
+        of_the_reading=not _NOT_THE_READING.search(plain_text(header)),
+        has_clock=any(clocks) and not midnights,
+        named=named,
+        zoned=spellings[0].zoned or bool(stated_zone(header)),
     )
-    return not _NOT_THE_READING.search(plain_text(header)), timed, named, zoned or bool(stated_zone(header))
 
 
-def _time_of_day(block: Block, position: int) -> Texts:
-    """Also `13` or `1300` for 13:00, and a spreadsheet's fraction of a day."""
-    cells, codes = block.distinct(position)
-    bare = [float(cell.replace(",", ".")) for cell in cells if re.fullmatch(r"\d+([.,]\d+)?", cell)]
-    top = max(bare, default=0)
+def _clock_unit(cells: list[str]) -> int | None:
+    """`13` is hours, `1300` and `0010` are HHMM, and `0.54` is a spreadsheet's share of a day."""
+    bare = [cell.replace(",", ".") for cell in cells if _NUMBER.fullmatch(cell)]
+    top = max(map(float, bare), default=0)
+    if top > 24 or any(len(cell) == 4 and cell.isdigit() for cell in bare):
+        return None
+    return 86_400 if top <= 1 and any(float(cell) % 1 for cell in bare) else 3600
 
-    def spelled(cell: str) -> str:
-        if not re.fullmatch(r"\d+([.,]\d+)?", cell):
-            return (
-                re.sub(r"^(1899|1900)\S+ ", "", cell) or "99:99"
-            )  # a row without its time is not midnight's
-        number = float(cell.replace(",", "."))
-        if top > 24:
-            return f"{number:04.0f}" if top <= 2400 else f"{number:06.0f}"
-        seconds = round(number * (86_400 if top <= 1 and any(other % 1 for other in bare) else 3600))
-        return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
-    return as_texts([spelled(cell) for cell in cells]).astype("S32")[codes]
+def _bare_dates(texts: Texts) -> Texts:
+    """Dates to which a time of day can be added. A spreadsheet leaves its own number, or adds midnight."""
+    if (np.strings.str_len(texts) == 5).any():
+        times = read_stamps(texts, DateOrder.YMD).times
+        days = times.view("M8[us]").astype("M8[D]").astype("S16")
+        return np.where((times == UNREADABLE) | ~np.strings.isdigit(texts), texts, days)
+    distinct, codes = np.unique(texts, return_inverse=True)
+    cells = [re.sub(r"[ T]0?0:00(:00)?$", "", text.decode(errors="replace")) for text in distinct.tolist()]
+    return as_texts(cells).astype(texts.dtype)[codes]
 
 
 def _from_day_of_year(years: Texts, days: Floats) -> Texts:
     known = np.strings.isdigit(years) & (days >= 1) & (days <= 366)
     starts = np.where(known, years, b"1970").astype("S4").astype("M8[Y]").astype("M8[D]")
-    return np.where(known, (starts + np.where(known, days - 1, 0).astype(int)).astype("S10"), b"")
+    return np.where(known, (starts + np.where(known, days - 1, 0).astype(int)).astype("S16"), b"")

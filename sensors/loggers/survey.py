@@ -1,6 +1,6 @@
 """A first pass over a file, for what only the whole of it can tell: its times, its series and their sizes.
 
-Nothing is stored until this has found the file sound. It keeps ten bytes a row, and samples of the values.
+Nothing is stored until this has found the file sound. It keeps a few bytes a row, and samples of the values.
 """
 
 from collections.abc import Iterator
@@ -14,7 +14,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farm.clock import DAY
-from farm.dates import UNREADABLE, DateOrder, Texts, find_order, read_stamps, rows_by_kind, unknown_order
+from farm.dates import (
+    UNREADABLE,
+    DateOrder,
+    Texts,
+    any_order,
+    as_texts,
+    find_order,
+    read_stamps,
+    rows_by_kind,
+)
 from farm.errors import BadInput
 from farm.numbers import find_decimal_mark, split_number
 from farm.tables import plain_text
@@ -23,9 +32,10 @@ from sensors.loggers.cells import Block
 from sensors.loggers.labels import Labels
 from sensors.loggers.options import Options
 from sensors.loggers.sheet import Sheet
-from sensors.loggers.stamps import find_time_columns, zone_in_file
+from sensors.loggers.stamps import NO_CLOCK, find_time_columns, zone_in_file
 from sensors.loggers.zones import standard_time, to_utc
 
+MAX_ROWS = 50_000_000
 SAMPLE_SIZE = 2000  # values of each series from each block
 TOLERATED = 0.01  # the share of rows that may be damaged, as by a power cut, before the file is refused
 NO_GROUP = -1  # of a row that is left out
@@ -85,6 +95,8 @@ class Survey:
         for block in self.blocks({*self._timing, *self.labels.positions, *self.positions}):
             for kept, part in zip((times, groups, local), self._scan(block), strict=True):
                 kept += part.data
+            if len(local) > MAX_ROWS:
+                raise BadInput(f"it has over {MAX_ROWS:,} rows; split it")
         self.times, self.groups = np.frombuffer(times, np.int64), np.frombuffer(groups, np.int16)
         self.rows = int((self.groups != NO_GROUP).sum())
         if not self.rows or self.damaged > max(1, TOLERATED * self.rows):
@@ -119,10 +131,12 @@ class Survey:
         return values
 
     def _find_order(self) -> DateOrder:
+        undecided = [as_texts([])]
         for block in self.blocks(self._timing):
             if order := find_order(texts := self.time_columns.texts(block)):
                 return order
-        raise unknown_order(texts)
+            undecided.append(texts[np.unique(texts.astype("S11"), return_index=True)[1]])  # about one a day
+        return any_order(np.concatenate(undecided))
 
     def _scan(self, block: Block) -> tuple[NDArray[np.generic], ...]:
         texts = self.time_columns.texts(block)
@@ -160,7 +174,7 @@ class Survey:
         """Repeated headers, totals and notes have no date in them, and are no damage."""
         cells = [text.decode(errors="replace").strip() for text in texts[unreadable].tolist()]
         broken = [
-            cell for cell in cells if cell[:1].isdigit() and cell != "99:99" and cell not in self.sheet.names
+            cell for cell in cells if cell[:1].isdigit() and cell != NO_CLOCK and cell not in self.sheet.names
         ]
         for row in np.flatnonzero(unreadable)[[cell in self.sheet.names and cell != "" for cell in cells]]:
             self._check_repeated_header(block.row(int(row)))

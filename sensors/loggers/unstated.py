@@ -1,5 +1,6 @@
 """The unit of a column whose header gives none, where the values and the other columns leave only one."""
 
+import re
 from collections.abc import Sequence
 from datetime import tzinfo
 from functools import cached_property
@@ -23,9 +24,9 @@ _SPEEDS = {"mph": 1.0, "km/h": 1.609344, "m/s": 0.44704, "kn": 0.868976}  # one 
 class Evidence:
     """What the columns of one source say about each other."""
 
-    def __init__(self, tracks: Sequence[Track], zone: tzinfo | None) -> None:
+    def __init__(self, tracks: Sequence[Track], zones: Sequence[tzinfo | None]) -> None:
         self._tracks = [track for track in tracks if track.count]
-        self._zone = zone
+        self._zones = set(map(str, zones))
 
     def unit(self, quantity: Quantity, track: Track) -> str | None:
         """None if more than one is possible."""
@@ -117,9 +118,9 @@ class Evidence:
 
     @cached_property
     def _in_united_states(self) -> bool:
-        zones = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines()
-        name = str(self._zone)
-        return name.startswith("US/") or any(line.split("\t")[:3:2] == ["US", name] for line in zones)
+        table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
+        american = re.findall(r"^US\t\S+\t(\S+)", table, re.MULTILINE)
+        return any(zone.startswith("US/") or zone in american for zone in self._zones)
 
     def _first(self, quantity: Quantity) -> Track | None:
         return next((track for track in self._tracks if find_quantity(track.header) is quantity), None)

@@ -15,16 +15,16 @@ class Word(Enum):
     TIME = """
         time times timestamp* tstamp ts date dates datetime dt created* last_changed last_updated epoch
         unix* valid zeit* *zeit datum fecha* hora data heure horodat* ora orario tijd* tid czas tanggal
-        waktu tarih* yyyy* aaaa* время дата 時間 时间 日時 日期 日付 時刻 시간 일시 날짜 เวลา วันที่ समय
-        दिनांक thoi_gian ngay"""
+        waktu tarih* yyyy* aaaa* время дата 時間 时间 日時 日期 日付 年月日 時刻 시간 일시 날짜 เวลา
+        วันที่ समय दिनांक thoi_gian ngay"""
     TEMPERATURE = """
-        *temp *temperat* tempc tempf tmp tair tsoil ^t ^ta ^ts ^at_(c|deg*) (air|soil)_t[cf]?
-        t_(air|soil) teplota lampotila sicakli* sıcaklı* suhu nhiet_đo температур* 温度 溫度 気温 气温
-        氣溫 地温 기온 온도 지온 อุณหภูมิ तापमान"""
+        *temp *temperat* tempc tempf tmp tair tsoil ^t ^ta ^ts ^at_(c|deg*) (air|soil)_t[cf]? t_(air|soil)
+        teplota lampotila sicakli* sıcaklı* suhu nhiet_đo температур* 温度 溫度 気温 气温 氣溫 地温 기온
+        온도 지온 อุณหภูมิ तापमान"""
     HUMIDITY = """
-        *humid* hum humi rh rhum relh relhum ^hr(_[0-9]+)?$ ^rf ^ur ^rv *feucht* humedad u?midade umidita
-        *vochtigheid wilgotnosc vlhkost *fugtighed *fuktighet nem nemi kelemba?pan kelembaban đo_am
-        влажность 湿度 濕度 습도 ความชื้น आर्द्रता"""
+        *humid* hum humi umi rh rhum relh relhum ^hr(_[0-9]+)?$ ^rf ^ur ^rv *feucht* humedad u?midade
+        umidita *vochtigheid wilgotnosc vlhkost *fugtighed *fuktighet nem nemi kelemba?pan kelembaban
+        đo_am влажность 湿度 濕度 습도 ความชื้น आर्द्रता"""
     MOISTURE = "*moist* 水分 수분"
     VOLUMETRIC = "vwc swc volumetri* water_content wassergehalt teneur_en_eau 含水"
     SOIL = """
@@ -41,8 +41,8 @@ class Word(Enum):
         wind windspeed windspd wspd wdsp ^ws wind?geschw* windsnelheid windstarke viento vento vent
         wiatru? vind* ruzgar angin ветра? ветер 风速 風速 풍속"""
     SOLAR = """
-        solar* slr* srad rad radia* irradia* insolation *strahlung rayonnement *straling радиация 辐射 日射
-        일사"""
+        solar* slr* srad rad radia* irradia* insolation *strahlung rayonnement *straling радиация 辐射
+        日射 일사"""
     BATTERY = "batt* bat vbatt? bateria akku 电池 電池 배터리"
 
     OUTDOOR = """
@@ -55,7 +55,7 @@ class Word(Enum):
     STATISTIC = """
         max maxi?m* min minim* hi high low lo peak std stdev stddev sd dev qc qn flag quality status error
         alarm threshold setpoint target forecast diff delta samples count 最高 最低 最大 最小 최고 최저
-        최대 품질"""
+        최대 품질 品質 均質 現象なし"""
     DEW_POINT = "dew* dwpt taupunkt* rocio orvalho rosee rugiada dauwpunt 露点 이슬점"
     PRESSURE = "bar baro* pressure *luftdruck presion pressao pression pressione 気圧 气压 기압"
     # Things other than the air and the soil that have a temperature or a humidity.
@@ -65,9 +65,10 @@ class Word(Enum):
         internal device enclosure case box ref reference batt* water wasser* agua eau pool sea leaf plant
         canopy blatt* surface grass colou?r abs* specific deficit vpd fridge freezer 体感 체감 水温 지면"""
     NOT_SPEED = """
-        dir direc* direz* *richt* gust* boe* rafaga* racha* rajada rafale* raffica run *chill samp tx yonu"""
+        dir direc* direz* *richt* gust* boe* rafaga* racha* raj rajada rafale* raffica run *chill samp tx
+        yonu 風向 风向 풍향"""
     NOT_SUNLIGHT = (
-        "uv* par ps active photosynth* ppfd net diffuse? direct reflect* long* lux panel volt* 紫外"
+        "uv* par ps active photosynth* ppfd net diffuse? direct reflect* long* k?lux k?fc panel volt* 紫外"
     )
     NOT_WET = "dry cont contaminated con m_v mv ohms? raw"
     RATE = """

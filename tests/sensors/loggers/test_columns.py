@@ -54,6 +54,7 @@ def test_lesser_columns_without_a_unit_are_left_out_with_the_option(open_file):
         ("Solar (W/m2)", [0, -2], 10, "solar_radiation", 0),
         ("leaf_wetness", [0, 15], 60, "leaf_wetness", 25),
         ("RH", [99, 102], 60, "relative_humidity", 100),
+        ("Yearly Rain (mm),Piezo Yearly Rain (mm)", ["0,7", "0,8"], 5, "rain_total", 8),
         ("RH_1,RH_2", ["3,80", "2,81"], 60, "relative_humidity", 81),
         ("VWC 30 cm,VWC 5 cm", ["30,20", "31,21"], 60, "soil_moisture", 0.21),
     ],

@@ -39,6 +39,11 @@ LOCAL = {
     "spaces": "timestamp temp_c rh\n2024-03-15 10:00 20 80\n2024-03-15 11:00 22.5 75",
     "ecowitt site": ",Indoor,,Outdoor,\nTime,Temperature(℃),Humidity(%),Temperature(℃),Humidity(%)\n"
     "2024-03-15 10:00,24,40,20,80\n2024-03-15 11:00,24,41,22.5,75",
+    "jma": "ダウンロードした時刻：2024/04/01 09:00:00\n\n,東京,東京,東京\n年月日時,気温(℃),気温(℃),相対湿度(％)\n,品質情報,,\n"
+    "2024/3/15 10:00:00,8,20,80\n2024/3/15 11:00:00,8,22.5,75\n",
+    "mangled": "Time,Outdoor Temperature(â„‰),Outdoor Humidity(%)\n2024/3/15 10:00,68,80\n2024/3/15 11:00,72.5,75",
+    "weatherlink site": '"North"\n"3/1/24 12:00 AM : 1 Month"\n,Inside Temp/Hum,Outside Temp/Hum,Outside Temp/Hum,Outside Temp/Hum\n'
+    "Date & Time,Temp - °C,ET - mm,Temp - °C,Hum - %\n3/15/24 10:00 AM,24,0.1,20,80\n3/15/24 11:00 AM,24,0.1,22.5,75",
     "davis export": "\t\tTemp\tHi\tOut\tIn \t\nDate\tTime\tOut\tTemp\tHum\tTemp\tBar\n"
     "3/15/24\t10:00 a\t68.0\t69.0\t80\t70.1\t29.9\n3/15/24\t11:00 a\t72.5\t73.0\t75\t70.1\t29.9",
     "davis report": "                  Temp     Hi   Out\n  Date    Time     Out   Temp   Hum     Bar\n"
@@ -52,6 +57,10 @@ ZONED = {
     "1,03/15/2024 06:00:00,20,80,16.4\n2,03/15/2024 07:00:00,22.5,75,17.8",
     "inmet": "ESTACAO:;X\nData;Hora UTC;TEMPERATURA DO AR - BULBO SECO, HORARIA (°C);UMIDADE RELATIVA DO AR (%);\n"
     "2024/03/15;1000 UTC;20;80;\n2024/03/15;1100 UTC;22,5;75;",
+    "inmet portal": '"Data";"Hora (UTC)";"Temp. Ins. (C)";"Temp. Max. (C)";"Umi. Ins. (%)";"Raj. Vento (m/s)"\n'
+    '"15/03/2024";"1000";"20,0";"21,0";"80,0";"3,1"\n"15/03/2024";"1100";"22,5";"23,0";"75,0";"2,2"',
+    "uscrn": "WBANNO,LST_DATE,LST_TIME,UTC_DATE,UTC_TIME,T_HR_AVG,SUR_TEMP,RH_HR_AVG\n"
+    "53131,20240315,0300,20240315,1000,20,30,80\n53131,20240315,0400,20240315,1100,22.5,30,75",
     "dwd": "STATIONS_ID;MESS_DATUM;QN_9;TT_TU;RF_TU;eor\n  44;2024031510;  3;  20.0;  80.0;eor\n"
     "  44;2024031511;  3;  22.5;  75.0;eor\n  44;2024031512;  3;-999;-999;eor",
     "knmi": "# T : Temperatuur (in 0.1 graden)\n# STN,YYYYMMDD,   HH,    T,    U\n\n"
@@ -134,13 +143,20 @@ def test_where_blocks_end_changes_nothing(read, monkeypatch, size):
         (CLEAN + "2024-02-30 10:00,1,1\n2024-02-31 10:00,1,1\n", "line 4: '2024-02-30 10:00' is no date"),
         (CLEAN + "2024-03-15 12:00,20,5,80\n2024-03-15 13:00,20,5,80\n", "line 4: .*more cells"),
         (CLEAN + "Time,RH (%),Temp (°C)\n2024-03-15 12:00,40,20\n", "header changes part way"),
+        (CLEAN.replace(",80", ',"80'), "line 2: a quotation mark"),
         (CLEAN + "x" * 3_000_000, "cannot read|line is over"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_refusals(read, content, message):
     with pytest.raises(BadInput, match=f"log.csv: .*({message})"):
         read(content)
+
+
+def test_a_first_block_that_reads_alike_either_way_does_not_settle_the_order(read, monkeypatch):
+    monkeypatch.setattr(sheet, "BLOCK_SIZE", 1)
+    found = read("Time,Temp C\n03/03/2024 10:00,20\n03/04/2024 10:00,21\n03/13/2024 10:00,22\n")
+    assert found["air_temperature"][1] == ("2024-03-04T10:00:00Z", 21)
 
 
 def test_a_line_torn_by_a_power_cut_is_left_out(open_file, read):
