@@ -16,7 +16,7 @@ class Level(IntEnum):
         return self.name.lower()
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would double the time that a field takes to rate
 class Reason:
     """A key and its numbers, so that it can be put into any language."""
 
@@ -24,7 +24,7 @@ class Reason:
     numbers: Mapping[str, float | str] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class DayRisk:
     """One of a model's days. Its level, value and reason come from measured weather alone."""
 

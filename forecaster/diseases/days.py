@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from itertools import accumulate
 from typing import Any
 
@@ -34,6 +34,14 @@ class Days:
     def dates(self) -> Array:
         result: Array = np.datetime64(self.first) + np.arange(len(self.active))
         return result
+
+    def since(self, day: int, figures: Figures) -> "Days":
+        """The days from this one on, with a forecast's figures for them."""
+        facts = (fact[day:] for fact in (self.age, self.stage_day, self.active, self.sprayed, self.watched))
+        age, stage_day, active, sprayed, watched = facts
+        return Days(
+            figures, self.first + timedelta(day), age, stage_day, active, sprayed, watched, self.unwatched
+        )
 
     def least(self, name: str) -> Array:
         """What the figure certainly reached, whatever happened in the gaps."""

@@ -1,11 +1,13 @@
 """Run a model over measured weather, gaps and all, and on into a forecast."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
-from functools import cache, cached_property
+from datetime import date, datetime, timedelta
+from functools import cache, lru_cache
+from itertools import starmap
 from math import isfinite
 from string import Formatter
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -17,8 +19,7 @@ from farm.reasons import REASONS
 from farm.risks import DayRisk, Level, Reason, Risk
 from farm.weather import Weather
 from forecaster.diseases.days import Days, Figures
-from forecaster.diseases.history import History, LocalDays
-from forecaster.diseases.hours import by_day
+from forecaster.diseases.history import Future, History, LocalDays
 from forecaster.diseases.model import HUMIDITY, WETNESS, Model
 from forecaster.diseases.runs import Array
 from forecaster.diseases.settings import Wetness
@@ -56,24 +57,18 @@ class Rating:
 
     def __init__(self, model: Model, history: History, calendar: Calendar) -> None:
         self.model, self.history = model, history
-        self._gaps = history.gaps(model.needs)
-        self.missing = by_day(self._gaps, model.day_starts).sum(axis=-1)
-        guesses = bool(self._gaps.any())
-        measured = model.measure(history.hours(guesses, model.ideal), model.limits)
-        self.days = self._place(measured, calendar, guesses)
+        self._cover = history.cover(model.needs, model.day_starts)
+        measured = model.measure(history.hours(not self._cover.complete, model.ideal), model.limits)
+        self.days = self._place(measured, calendar)
         self.figures = judge(model, self.days)
-        self.least: Array = self.figures["level"].min(axis=0)  # the level that was certainly reached
 
-    def _place(self, measured: Figures, calendar: Calendar, guesses: bool) -> Days:
+    def _place(self, measured: Figures, calendar: Calendar) -> Days:
         day, first = np.arange(self.history.size), self.history.first
-        stage_day = day + 1 - (calendar.opens - first).days
+        stage_day = day + (1 - (calendar.opens - first).days)
         active = (stage_day >= 1) & (day <= (calendar.closes - first).days)
         sprayed = np.zeros(len(day), dtype=bool)
-        sprayed[[index for spray in calendar.sprays if 0 <= (index := (spray - first).days) < len(day)]] = (
-            True
-        )
-        blind = np.logical_and.accumulate(self._gaps)
-        blind = by_day(blind, self.model.day_starts)
+        for spray in calendar.sprays:
+            sprayed |= day == (spray - first).days
         return Days(
             measured,
             first,
@@ -81,38 +76,42 @@ class Rating:
             stage_day=stage_day,
             active=active,
             sprayed=sprayed,
-            watched=~blind[:, 0],
-            unwatched=int((blind[:, -1] & active).sum()),
-            guesses=guesses,
+            watched=self._cover.watched,
+            unwatched=int(np.count_nonzero(self._cover.unwatched & active)),
+            guesses=not self._cover.complete,
         )
 
-    @cached_property
-    def _verdict(self) -> tuple[Array, Array]:
-        value = _agreed(self.model.simulate(self.days) if self.model.simulate else self.figures["value"])
-        level = _agreed(self.figures["level"])
+    def verdicts(self, cautious: bool = False) -> tuple[Array, Array]:
+        """Each day's level, and its value or NaN.
+
+        If `cautious`, an unknown day that certainly reached the warning level shows that level.
+        """
+        model, levels, missing = self.model, self.figures["level"], self._cover.missing
+        value = _agreed(model.simulate(self.days, self.figures) if model.simulate else self.figures["value"])
+        if self._cover.complete:
+            return levels[0], value
+        level, least = _agreed(levels), levels.min(axis=0)
         # A gap in the day itself must leave both its level and its figure beyond doubt.
-        spoilt = (self.missing == 24) | ((self.missing > 0) & np.isnan(value + level))
-        level = np.where(spoilt | np.isnan(level), Level.UNKNOWN, level).astype(int)
-        return np.where(self.days.active, level, Level.LOW), np.where(spoilt, np.nan, value)
+        spoilt = (missing == 24) | ((missing > 0) & np.isnan(value + level))
+        unknown = (spoilt | np.isnan(level)) & self.days.active & ~(cautious & (least >= model.warns_at))
+        return np.where(unknown, Level.UNKNOWN, least), np.where(spoilt, np.nan, value)
 
-    @property
-    def level(self) -> Array:
-        return self._verdict[0]
+    def forecast(self, future: Future) -> Figures:
+        """Each trajectory's figures, going on from the runs and sums that measured weather began.
 
-    @property
-    def value(self) -> Array:
-        return self._verdict[1]
-
-    def forecast(self, ahead: Weather) -> Figures:
-        """The figures of each trajectory, going on from the runs and sums that measured weather began."""
-        model, history = self.model, self.history
-        fork = min(max((ahead.hours.start - history.span.start) // 24 - 1, 0), history.size - 1)
+        They end on the history's last day, and reach back only as far as the model needs.
+        """
+        model, fork = self.model, future.fork
         start = max(fork - model.memory_days, 0)
+        if "broken" in self.days.figures:
+            start = min(start, max(np.flatnonzero(self.days["broken"][0, :fork]).tolist(), default=0))
+        first = 0 if model.sums_season else max(fork - model.lead_days - 1, 0)
         measured = {}
-        for name, tail in model.measure(history.continued(ahead, start), model.limits).items():
-            measured[name] = whole = np.empty((len(tail), history.size), dtype=tail.dtype)
-            whole[:, :fork], whole[:, fork:] = self.days[name][0, :fork], tail[:, fork - start :]
-        return judge(model, replace(self.days, figures=measured, guesses=False))
+        for name, tail in model.measure(future.hours(start), model.limits).items():
+            measured[name] = whole = np.empty((len(tail), self.history.size - first), dtype=tail.dtype)
+            whole[:, : fork - first] = self.days[name][0, first:fork]
+            whole[:, fork - first :] = tail[:, fork - start :]
+        return judge(model, self.days.since(first, measured))
 
     def spray_due(self, today: int, future: Figures) -> date | None:
         """The day that measured weather has set or, if sooner, the one that half the trajectories reach."""
@@ -120,7 +119,7 @@ class Rating:
             return None
         due = today + float(self.figures["due_in"][:, today].max())
         if future:
-            reached = np.logical_or.accumulate(future["due_in"][:, today:] <= 0, axis=-1)
+            reached = np.logical_or.accumulate(future["due_in"][:, today - self.history.size :] <= 0, axis=-1)
             likely = (reached.mean(axis=0) >= 0.5) & self.days.active[today:]
             due = np.fmin(due, today + likely.argmax() if likely.any() else np.nan)
         return self.history.first + timedelta(int(due)) if isfinite(due) else None
@@ -129,54 +128,66 @@ class Rating:
         return self.history.span.start + 24 * (day + 1) + self.model.day_starts
 
     def day_risks(self, days: range, cautious: bool = False) -> list[DayRisk]:
-        """If `cautious`, an unknown day that certainly reached the warning level shows that level."""
-        model, shown = self.model, slice(days.start, days.stop)
-        level = np.where(self.least >= model.warns_at, self.least, self.level) if cautious else self.level
-        hours = np.where(self.missing == 24, np.nan, _agreed(self.figures["hours"]))
-        bridged = by_day(self.history.bridged(model.needs), model.day_starts).any(axis=-1)
-        surest = self.figures["level"][:, shown].argmin(axis=0), np.array(days, dtype=int)
-        shape = self.figures["level"].shape
-        columns = [np.broadcast_to(values, shape)[surest].tolist() for values in self.figures.values()]
-        figures = (dict(zip(self.figures, row, strict=True)) for row in zip(*columns, strict=True))
+        shown = slice(days.start, days.stop)
+        levels, values = self.verdicts(cautious)
+        hours = np.where(self._cover.missing == 24, np.nan, _agreed(self.figures["hours"]))
         rows = zip(
-            days,
-            figures,
-            level[shown].tolist(),
-            _or_none(self.value[shown].round(12)),
+            _dates(self.history.first + timedelta(days.start), len(days)),
+            _starts(self.start_of(days.start), len(days)),
+            map(_LEVELS.__getitem__, levels[shown].tolist()),
+            _or_none(values[shown].round(12)),
+            self._reasons(shown, levels[shown]),
+            [None] * len(days),
             _or_none(hours[shown]),
-            _or_none(_ranks(hours)[shown]),
-            bridged[shown].tolist(),
+            _or_none(_ranks(hours, shown)),
+            self._cover.bridged[shown].tolist(),
             strict=True,
         )
-        return [
-            DayRisk(
-                date=self.history.first + timedelta(day),
-                start=start_of_hour(self.start_of(day)),
-                level=_LEVELS[level],
-                value=value,
-                reason=self._reason(day, level, figures),
-                probability=None,
-                favourable_hours=hours,
-                rank=rank,
-                interpolated=interpolated,
-            )
-            for day, figures, level, value, hours, rank, interpolated in rows
-        ]
+        return list(starmap(DayRisk, rows))
 
-    def _reason(self, day: int, level: int, figures: dict[str, float]) -> Reason:
-        if not self.days.active[day]:
-            return Reason("out_of_stage")
-        if level == Level.UNKNOWN:
-            missing = int(self.missing[day])
-            return Reason("missing_hours", {"hours": missing}) if missing else Reason("earlier_gap")
-        key = self.model.reason if isinstance(self.model.reason, str) else self.model.reason(figures)
-        numbers = {}
-        for name in _numbers_of(key):
-            if not isfinite(figures[name]):
-                return Reason("dry")  # there were no hours to take a mean of
-            number = round(float(figures[name]), 1)
-            numbers[name] = int(number) if number.is_integer() else number
-        return Reason(key, numbers)
+    def _reasons(self, shown: slice, levels: Array) -> list[Reason]:
+        # Of several guesses at the gaps, the one with the lowest level explains what is certain.
+        day = np.arange(shown.start, shown.stop)
+        member = self.figures["level"][:, shown].argmin(axis=0)
+        figures = {
+            name: np.broadcast_to(values, self.figures["level"].shape)[member, day]
+            if values.shape != (1, self.history.size)
+            else values[0, shown]
+            for name, values in self.figures.items()
+        }
+        reasons = explain(self.model, figures)
+        for index in np.flatnonzero(levels == Level.UNKNOWN).tolist():
+            missing = int(self._cover.missing[shown][index])
+            reasons[index] = Reason("missing_hours", {"hours": missing}) if missing else Reason("earlier_gap")
+        for index in np.flatnonzero(~self.days.active[shown]).tolist():
+            reasons[index] = Reason("out_of_stage")
+        return reasons
+
+
+def explain(model: Model, figures: Figures) -> list[Reason]:
+    """A reason for each day of figures `[day]`."""
+    if isinstance(model.reason, str):
+        keys = [model.reason] * len(figures["level"])
+    else:
+        rows = zip(*(values.tolist() for values in figures.values()), strict=True)
+        keys = [model.reason(dict(zip(figures, row, strict=False))) for row in rows]
+    numbers = {name: _readable(figures[name]) for key in set(keys) for name in _numbers_of(key)}
+    reasons = []
+    for day, key in enumerate(keys):
+        named = {name: numbers[name][day] for name in _numbers_of(key)}
+        # A number is missing when there were no wet hours to take a mean of.
+        reasons.append(Reason("dry") if None in named.values() else Reason(key, named))
+    return reasons
+
+
+def _readable(values: Array) -> list[Any]:
+    """To one decimal, with none on a whole number."""
+    if values.dtype.kind == "i":
+        return list(values.tolist())
+    return [
+        int(value) if value.is_integer() else value if isfinite(value) else None
+        for value in values.astype(float).round(1).tolist()
+    ]
 
 
 def judge(model: Model, days: Days) -> Figures:
@@ -218,17 +229,28 @@ def _agreed(guesses: Array) -> Array:
     return np.where(guesses.max(axis=0) - guesses.min(axis=0) <= 1e-12, guesses[0], np.nan)
 
 
-def _ranks(hours: Array) -> Array:
+def _ranks(hours: Array, shown: slice) -> Array:
     """The share of the known days before each day that had fewer hours. A tie counts half."""
     padded = np.concatenate([np.full(RANK_DAYS, np.nan), hours])
-    before = padded[np.arange(RANK_DAYS)[:, None] + np.arange(len(hours))]
-    known = (~np.isnan(before)).sum(axis=0)
-    below = ((before < hours).sum(axis=0) + (before <= hours).sum(axis=0)) / 2
-    return np.where((known >= _FEWEST_TO_RANK) & ~np.isnan(hours), below / np.maximum(known, 1), np.nan)
+    before = padded[np.arange(RANK_DAYS)[:, None] + np.arange(shown.start, shown.stop)]
+    signs = np.sign(hours[shown] - before)
+    known = ~np.isnan(signs)
+    count = known.sum(axis=0)
+    return 0.5 + np.where(known, signs, 0).sum(axis=0) / np.where(count >= _FEWEST_TO_RANK, 2 * count, np.nan)
 
 
-def _or_none(values: Array) -> Iterable[float | None]:
-    return (value if isfinite(value) else None for value in values.tolist())
+def _or_none(values: Array) -> list[float | None]:
+    return [value if value == value else None for value in values.tolist()]
+
+
+@lru_cache(maxsize=16)
+def _dates(first: date, count: int) -> list[date]:
+    return [first + timedelta(day) for day in range(count)]
+
+
+@lru_cache(maxsize=16)
+def _starts(hour: int, count: int) -> list[datetime]:
+    return [start_of_hour(hour + 24 * day) for day in range(count)]
 
 
 @cache

@@ -1,8 +1,9 @@
 """Measured weather laid out in local days, with short gaps bridged and long ones guessed at."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from farm.clock import EPOCH, start_of_hour
 from farm.quantities import Quantity
 from farm.weather import Weather
-from forecaster.diseases.hours import Hours
+from forecaster.diseases.hours import Hours, by_day
 from forecaster.diseases.model import HUMIDITY, RAIN, SOIL_MOISTURE, TEMPERATURE, WETNESS
 from forecaster.diseases.runs import Array, run_length
 from forecaster.diseases.settings import Wetness
@@ -57,6 +58,14 @@ class LocalDays:
         return range(self.midnight(first) - 24, self.midnight(last) + 24)
 
 
+class Cover(NamedTuple):
+    complete: bool
+    missing: Array  # each day's hours in a long gap
+    bridged: Array  # whether it had a short one
+    watched: Array  # whether it began after the first reading
+    unwatched: Array  # whether it had ended before
+
+
 class History:
     """The weather of the days from `first` to `last`. Hours from `now` on are to come, not missing."""
 
@@ -75,6 +84,7 @@ class History:
         self.series: dict[Quantity, Array] = {}
         self._gaps: dict[Quantity, Array] = {}
         self._bridged: dict[Quantity, Array] = {}
+        self._covers: dict[object, Cover] = {}
         self._guessed: dict[object, Hours] = {}
         # The margin lets a gap at either end be bridged to a reading beyond it.
         margin = LONGEST_BRIDGE + 1
@@ -96,19 +106,24 @@ class History:
             self._gaps[quantity] = gaps[margin:-margin]
             self._bridged[quantity] = (missing & ~np.isnan(values))[margin:-margin]
 
-    def gaps(self, needs: Iterable[Quantity]) -> Array:
-        """The hours that lack any of these."""
-        result = np.zeros(len(self.span), dtype=bool)
-        for quantity in needs:
-            gaps = self._gaps.get(quantity, self._passed)
-            result |= gaps & self._gaps.get(HUMIDITY, True) if quantity == WETNESS else gaps
-        return result
-
-    def bridged(self, needs: Iterable[Quantity]) -> Array:
-        result = np.zeros(len(self.span), dtype=bool)
-        for quantity in needs:
-            result |= self._bridged.get(HUMIDITY if quantity == WETNESS else quantity, False)
-        return result
+    def cover(self, needs: tuple[Quantity, ...], starts: int) -> Cover:
+        """How well these quantities are known, on days that start at this hour."""
+        if (needs, starts) not in self._covers:
+            gaps, bridged = np.zeros((2, len(self.span)), dtype=bool)
+            for quantity in needs:
+                estimated = quantity == WETNESS  # a gap in it counts only where humidity has one too
+                lacking = self._gaps.get(quantity, self._passed)
+                gaps |= lacking & self._gaps.get(HUMIDITY, self._passed) if estimated else lacking
+                bridged |= self._bridged.get(HUMIDITY if estimated else quantity, False)
+            blind = by_day(np.logical_and.accumulate(gaps), starts)
+            self._covers[needs, starts] = Cover(
+                complete=not gaps.any(),
+                missing=by_day(gaps, starts).sum(axis=-1),
+                bridged=np.asarray(by_day(bridged, starts).any(axis=-1)),
+                watched=~blind[:, 0],
+                unwatched=blind[:, -1],
+            )
+        return self._covers[needs, starts]
 
     def hours(self, guesses: bool, ideal: Mapping[Quantity, float]) -> Hours:
         """One member or, with `guesses`, one for each way of filling the gaps. Models share these."""
@@ -121,23 +136,38 @@ class History:
             self._guessed[key] = Hours(series, self.series, self.wetness)
         return self._guessed[key]
 
-    def continued(self, ahead: Weather, day: int) -> Hours:
-        """One member for each trajectory, from the day with this index on."""
-        past, start = self.hours(False, {}), 24 * day
-        ahead = ahead.during(self.span[start:])
-        series, measured = {}, {}
-        for quantity in {*_GUESSES, *self.series, *ahead.series}:
-            known = measured[quantity] = past.measured(quantity)[:, start:]
-            series[quantity] = past[quantity][:, start:]
-            if quantity in ahead:
-                forecast = np.isnan(known) & ~np.isnan(ahead[quantity][:1])
-                series[quantity] = np.where(forecast, ahead[quantity], series[quantity])
-                measured[quantity] = np.where(forecast, ahead[quantity], known)
-        return Hours(series, measured, self.wetness)
-
     def _filled(self, quantity: Quantity, guesses: Array) -> Array:
         gaps = self._gaps.get(quantity, self._passed)
         return np.where(gaps, guesses, self.series.get(quantity, np.nan))
+
+
+class Future:
+    """A history's forecast."""
+
+    def __init__(self, history: History, ahead: Weather) -> None:
+        self.ahead, self._history = ahead, history
+        first_day = (ahead.hours.start - history.span.start) // 24 - 1
+        self.fork = min(max(first_day, 0), history.size - 1)  # the first day on which members differ
+        self._hours: dict[int, Hours] = {}
+
+    def hours(self, day: int) -> Hours:
+        """One member for each trajectory, from the day with this index on. Models share these."""
+        if day not in self._hours:
+            past, start = self._history.hours(False, {}), 24 * day
+            ahead = self.ahead.during(self._history.span[start:])
+            series, measured = {}, {}
+            for quantity in {*_GUESSES, *self._history.series, *ahead.series}:
+                known = measured[quantity] = past.measured(quantity)[:, start:]
+                filled = series[quantity] = past[quantity][:, start:]
+                if quantity in ahead:
+                    joined = series[quantity] = measured[quantity] = ahead[quantity]
+                    kept = np.flatnonzero(~np.isnan(known[0]) | np.isnan(joined[0]))
+                    joined[:, kept] = known[:, kept]
+                    if len(guessed := kept[np.isnan(known[0, kept]) & ~np.isnan(filled[0, kept])]):
+                        series[quantity] = joined.copy()
+                        series[quantity][:, guessed] = filled[:, guessed]
+            self._hours[day] = Hours(series, measured, self._history.wetness)
+        return self._hours[day]
 
 
 def _bridge(values: Array) -> None:

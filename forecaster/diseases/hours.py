@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from farm.quantities import Quantity
-from forecaster.diseases.runs import Array, DayRuns, ratio
+from forecaster.diseases.runs import Array, DayRuns, ratio, settle
 from forecaster.diseases.settings import Wetness
 from forecaster.diseases.wetness import wet_by_cart, wet_by_dew_point
 
@@ -81,13 +81,12 @@ class Hours:
         result: Array = np.einsum("mdh->md", by_day(holds.view(np.uint8), starts)).astype(int)
         return result
 
-    def total(self, values: Array, starts: int = 0, where: Array | bool = True) -> Array:
-        counted = np.where(where & ~np.isnan(values), values, 0)
-        result: Array = np.einsum("mdh->md", by_day(counted, starts))
-        return result
+    def total(self, values: Array, starts: int = 0, where: Array | None = None) -> Array:
+        return _add(values, _known(values, where), starts)
 
-    def mean(self, values: Array, starts: int = 0, where: Array | bool = True) -> Array:
-        return ratio(self.total(values, starts, where), self.count(where & ~np.isnan(values), starts))
+    def mean(self, values: Array, starts: int = 0, where: Array | None = None) -> Array:
+        counted = _known(values, where)
+        return ratio(_add(values, counted, starts), self.count(counted, starts))
 
     def highest(self, values: Array, starts: int = 0) -> Array:
         return _extreme(np.fmax, by_day(values, starts))
@@ -110,7 +109,7 @@ class Hours:
         return {
             "temperature": self.mean(self.temperature),
             "humidity": self.mean(self.humidity),
-            "rain": self.total(self[Quantity.RAIN]).round(6),
+            "rain": settle(self.total(self[Quantity.RAIN])),
             "hours": self.count(self.humidity >= HUMID),
         }
 
@@ -118,6 +117,16 @@ class Hours:
 def by_day(values: Array, starts: int = 0) -> Array:
     """A view `[member, day, hour]` of the rated days, which start this many hours from midnight."""
     return values[..., 24 + starts : values.shape[-1] + starts].reshape(*values.shape[:-1], -1, 24)
+
+
+def _known(values: Array, where: Array | None) -> Array:
+    known: Array = ~np.isnan(values)
+    return known if where is None else known & where
+
+
+def _add(values: Array, counted: Array, starts: int) -> Array:
+    result: Array = np.einsum("mdh->md", by_day(np.where(counted, values, 0), starts))
+    return result
 
 
 def _extreme(pick: np.ufunc, days: Array) -> Array:

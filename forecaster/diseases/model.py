@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -29,7 +30,8 @@ class Model:
 
     `measure` turns weather `[member, hour]` into figures `[member, day]`, among them `hours`, the day's
     favourable hours. `judge` turns those into each day's `level`. Between them they give `value`, the
-    numbers that the reason names and, where the model schedules sprays, `due_in` days.
+    numbers that the reason names and, where the model schedules sprays, `due_in` days. A model that follows
+    runs across days also measures `broken`: whether the day has an hour that ends every run.
 
     The split is what makes forecasts cheap: the past is measured once, and shared by all trajectories.
     """
@@ -52,13 +54,16 @@ class Model:
     stages: tuple[str | None, str] = (None, "harvest")  # from one, or the season's start, until the other
     counts_days: bool = False  # whether it is lost without the date on which its first stage began
     day_starts: int = 0  # in hours from midnight: -12 for a day that starts at noon the day before
-    memory_days: int = 0  # how far before a day's start `measure` looks
-    lead_days: int = 0  # how many days before the season `judge` looks
-    simulate: Callable[[Days], Array] | None = None  # the value, where it is costly and sets no level
+    memory_days: int = 0  # how many days before a day's own `measure` looks, runs apart
+    lead_days: int = 0  # how many days before a day its level depends on, season-long sums apart
+    sums_season: bool = False  # whether a level depends on the whole season
+    simulate: Callable[[Days, Figures], Array] | None = (
+        None  # the value, where it is costly and sets no level
+    )
     ascending: tuple[tuple[str, ...], ...] = ()  # thresholds that make sense only in this order
     ideal: Mapping[Quantity, float] = field(default_factory=dict)  # weather to try in a gap, if it is unusual
 
-    @property
+    @cached_property
     def limits(self) -> Limits:
         return {name: threshold.default for name, threshold in self.thresholds.items()}
 

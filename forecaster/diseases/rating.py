@@ -14,7 +14,7 @@ from farm.weather import Weather
 from forecaster.diseases.choice import models_for
 from forecaster.diseases.days import Figures
 from forecaster.diseases.engine import Calendar, Rating, blank_risk, lacks
-from forecaster.diseases.history import History, LocalDays
+from forecaster.diseases.history import Future, History, LocalDays
 from forecaster.diseases.model import Model
 from forecaster.diseases.settings import DiseaseSettings, RatedField, Wetness
 
@@ -66,6 +66,7 @@ def rate_models(
         return []
     last = max(today + timedelta(1), local.date_of(ahead.hours.stop - 1) if ahead else today)
     history = History(measured, local, _first_day(season, today), last, field.wetness_rule, hour)
+    future = Future(history, ahead) if ahead else None
     risks = []
     for model in models:
         risk = blank_risk(name, model)
@@ -81,7 +82,7 @@ def rate_models(
             and record.time <= now
         ]
         rating = Rating(model, history, _calendar(model, field, season, today, sprays))
-        risks.append(_risk(risk, rating, ahead, hour))
+        risks.append(_risk(risk, rating, future, hour))
     return risks
 
 
@@ -114,19 +115,19 @@ def _calendar(model: Model, field: Field, season: Season, today: date, sprays: l
     return Calendar(planted, opens, closes, sprays)
 
 
-def _risk(risk: Risk, rating: Rating, ahead: Weather | None, hour: int) -> Risk:
-    current = (hour - rating.start_of(0)) // 24
-    days = rating.day_risks(range(max(current - PAST_DAYS, 0), current + 1), cautious=True)
-    future: Figures = {}
-    if ahead and not lacks(rating.model, ahead.series, Wetness()):
-        future = rating.forecast(ahead)
-        chances = (future["level"][:, current:] >= rating.model.warns_at).mean(axis=0).tolist()
-        covered = max((ahead.hours.stop - rating.start_of(current)) // 24, 0)  # to their end
-        for day, chance in enumerate(chances[:covered], current):
-            if day > current:
+def _risk(risk: Risk, rating: Rating, future: Future | None, hour: int) -> Risk:
+    model, today = rating.model, (hour - rating.start_of(0)) // 24
+    days = rating.day_risks(range(max(today - PAST_DAYS, 0), today + 1), cautious=True)
+    members: Figures = {}
+    if future and not lacks(model, future.ahead.series, Wetness()):
+        members = rating.forecast(future)
+        warned = members["level"][:, today - rating.history.size :] >= model.warns_at
+        covered = max((future.ahead.hours.stop - rating.start_of(today)) // 24, 0)  # to their end
+        for day, count in enumerate(warned.sum(axis=0)[:covered].tolist(), today):
+            if day > today:
                 days.append(_day_to_come(rating, day))
-            days[-1] = replace(days[-1], probability=chance)
-    return replace(risk, days=days, spray_due=rating.spray_due(current, future))
+            days[-1].probability = count / len(warned)
+    return replace(risk, days=days, spray_due=rating.spray_due(today, members))
 
 
 def _day_to_come(rating: Rating, day: int) -> DayRisk:

@@ -30,7 +30,7 @@ def ratio(total: Array, count: Array) -> Array:
 
 def earlier(values: Array, steps: int = 1) -> Array:
     """Each step's predecessor, and zero where there is none."""
-    result = np.zeros_like(values)
+    result = np.zeros(values.shape, values.dtype)
     result[..., steps:] = values[..., :-steps]
     return result
 
@@ -38,7 +38,8 @@ def earlier(values: Array, steps: int = 1) -> Array:
 def rolling_sum(values: Array, steps: int) -> Array:
     """The sum of the last so many steps, this one included."""
     total = values.cumsum(axis=-1, dtype=float)
-    return total - earlier(total, steps)
+    total[..., steps:] -= total[..., :-steps].copy()
+    return total
 
 
 def sum_since(values: Array, breaks: Array) -> Array:
@@ -90,6 +91,11 @@ class DayRuns:
         self.hours = edges[1::2] - edges[::2]
         firsts = self.hours.cumsum() - self.hours
         self.temperature = settle(np.add.reduceat(temperature[holds], firsts) / self.hours)
+
+    def positions(self, starts: int) -> Array:
+        """Where each run starts in the flattened `[member, hour]` weather, whose days start at this hour."""
+        result: Array = 24 * (self.cell + self.cell // self._shape[1] + 1) + starts + self.start
+        return result
 
     def total(self, values: Array) -> Array:
         """Add a figure of each run into its day."""

@@ -42,7 +42,7 @@ def steps(values: Array, table: Mapping[int, float]) -> Array:
     return result
 
 
-def curve(values: Array, points: Sequence[float], heights: Sequence[float]) -> Array:
+def curve(values: Array, points: Sequence[float] | Array, heights: Sequence[float] | Array) -> Array:
     """Straight lines between points, and zero outside them."""
     result: Array = np.interp(values, points, heights, left=0, right=0)
     return result

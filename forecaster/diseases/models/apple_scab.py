@@ -66,6 +66,7 @@ def _measure(hours: Hours, limits: Limits) -> Figures:
     return {
         **at_peak(progress, 0, run=spell.hours, temperature=spell.temperature),
         "hours": hours.count(wet),
+        "broken": hours.count(breaks) > 0,
         "infection": hours.count(infection) > 0,
         "warmth": np.fmax((hours.low + hours.high) / 2, 0),
         "rain": settle(hours.total(hours[RAIN])),
@@ -116,6 +117,6 @@ MODELS = (
             ),
         },
         stages=("green_tip", "harvest"),
-        memory_days=30,
+        sums_season=True,
     ),
 )

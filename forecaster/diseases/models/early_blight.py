@@ -78,7 +78,11 @@ def _judge_pdays(days: Days, limits: Limits) -> Figures:
 
 
 _early_blight = partial(
-    Model, disease="early_blight", crops=("tomato", "potato"), stages=("emergence", "harvest")
+    Model,
+    disease="early_blight",
+    sums_season=True,
+    crops=("tomato", "potato"),
+    stages=("emergence", "harvest"),
 )
 
 MODELS = (

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
@@ -12,15 +12,9 @@ from forecaster.diseases.runs import Array, rolling_sum, settle
 from forecaster.diseases.tables import curve, grade
 from forecaster.diseases.thresholds import fraction
 
-
-class Sites(NamedTuple):
-    """The state of a day, in sites: patches of the plant that one lesion would fill."""
-
-    healthy: float
-    latent: float
-    infectious: float
-    removed: float
-    new_infections: float
+# A day's healthy, latent, infectious and removed sites, and its new infections. A site is a patch of the
+# plant that one lesion would fill.
+Sites = tuple[float, float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -39,53 +33,56 @@ class Epidemic:
     by_age: Sequence[float]  # evenly spaced, from 0 to 120 days
     by_temperature: dict[float, float]
 
+    @cached_property
+    def _curves(self) -> tuple[Array, Array]:
+        by_age = np.array([np.linspace(0, 120, len(self.by_age)), self.by_age])
+        return by_age, np.array(list(self.by_temperature.items())).T
+
     def suitability(self, age: Array, temperature: Array, humidity: Array, rain: Array) -> Array:
         """The share of the best infection rate that a day allows."""
-        ages = np.linspace(0, 120, len(self.by_age)).tolist()
-        warmth = curve(temperature, list(self.by_temperature), list(self.by_temperature.values()))
-        return np.where((humidity >= 90) | (rain >= 5), curve(age, ages, self.by_age) * warmth, 0)
+        by_age, by_temperature = self._curves
+        suited = curve(age, *by_age) * curve(temperature, *by_temperature)
+        return np.where((humidity >= 90) | (rain >= 5), suited, 0)
 
     def run(self, suitability: Sequence[float]) -> Iterator[Sites]:
         """Step from day 1. As in epicrop, a site stays latent, and then infectious, for one day extra."""
-        latent_for, infectious_for = self.latent_days + 1, self.infectious_days + 1
-        infected = [0.0] * (latent_for + infectious_for + 2)  # each day's new infections
-        healthy, latent, infectious, removed = self.first_sites, 0.0, 0.0, 0.0
-        for day, suited in enumerate(suitability, 1):
+        matures, ends = self.latent_days + 1, self.latent_days + self.infectious_days + 2
+        infected = [0.0] * ends  # each day's new infections
+        healthy, latent, infectious, removed = float(self.first_sites), 0.0, 0.0, 0.0
+        best_growth, crowding = self.growth - self.senescence, self.growth / self.most_sites
+        for since_onset, suited in enumerate(suitability, 1 - self.onset_day):
             total = healthy + latent + infectious + removed
-            new = float(day == self.onset_day)
-            if day > self.onset_day and suited and healthy:
+            if since_onset > 0 and suited and healthy:
                 new = infectious * self.best_rate * suited * (healthy / total) ** self.aggregation
-            yield Sites(healthy, latent, infectious, removed, new)
-            matured, spent = infected[-latent_for], infected[-latent_for - infectious_for]
-            growth = (self.growth * (1 - total / self.most_sites) - self.senescence) * healthy
-            healthy = max(healthy + growth - new - spent, 0.0)
-            latent, infectious, removed = (
-                latent + new - matured,
-                infectious + matured - spent,
-                removed + spent,
-            )
+            else:
+                new = 0.0 if since_onset else 1.0
+            yield healthy, latent, infectious, removed, new
+            matured, spent = infected[-matures], infected[-ends]
+            healthy += healthy * (best_growth - crowding * total) - new - spent
+            healthy = healthy if healthy > 0 else 0.0
+            latent += new - matured
+            infectious += matured - spent
+            removed += spent
             infected.append(new)
 
     def judge(self, days: Days, limits: Limits) -> Figures:
-        mean = settle(rolling_sum(self._suitability(days), 5) / 5)
-        return {"level": grade(mean, limits["moderate"], limits["high"])}
+        suited = self.suitability(days.age, days["temperature"], days["humidity"], days["rain"])
+        mean = settle(rolling_sum(suited, 5) / 5)
+        return {"level": grade(mean, limits["moderate"], limits["high"]), "suitability": suited}
 
-    def intensity(self, days: Days) -> Array:
+    def intensity(self, days: Days, figures: Figures) -> Array:
         """The share of living sites that are diseased."""
-        suitability = self._suitability(days)[:, days.age >= 0]
-        result = np.zeros(days["temperature"].shape)
+        planted = days.age >= 0
+        result = np.zeros(figures["suitability"].shape)
         runs: dict[bytes, list[float]] = {}  # members often agree
-        for member, row in zip(result, suitability, strict=True):
+        for member, row in zip(result, figures["suitability"][:, planted], strict=True):
             if (key := row.tobytes()) not in runs:
                 runs[key] = [
                     sick / (healthy + sick) if (sick := latent + infectious) > 1e-12 else 0.0
                     for healthy, latent, infectious, _, _ in self.run(row.tolist())
                 ]
-            member[days.age >= 0] = runs[key]
+            member[planted] = runs[key]
         return result
-
-    def _suitability(self, days: Days) -> Array:
-        return self.suitability(days.age, days["temperature"], days["humidity"], days["rain"])
 
 
 # fmt: off
@@ -150,6 +147,7 @@ MODELS = tuple(
         ascending=(("moderate", "high"),),
         caveat="house rule",
         counts_days=True,
+        lead_days=4,
     )
     for name, epidemic in EPIDEMICS.items()
 )

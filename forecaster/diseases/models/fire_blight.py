@@ -96,5 +96,6 @@ MODELS = (
         stages=("bloom", "petal_fall"),
         counts_days=True,
         lead_days=1,
+        sums_season=True,
     ),
 )

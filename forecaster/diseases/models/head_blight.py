@@ -79,6 +79,7 @@ MODELS = (
         judge=_judge_de_wolf,
         reason="flowering_hours",
         thresholds={"epidemic": fraction(0.36, "chance above which an epidemic is predicted")},
+        lead_days=9,
     ),
     _head_blight(
         name="shah",

@@ -73,7 +73,11 @@ def _score_runs(hours: Hours, limits: Limits, table: HoursTable) -> Figures:
 
 
 def _measure_blitecast(hours: Hours, limits: Limits) -> Figures:
-    daily = {"low": hours.low, "mean": hours.mean(hours.temperature), "rain": hours.total(hours.gauged_rain)}
+    daily = {
+        "low": hours.low,
+        "mean": hours.daily_means["temperature"],
+        "rain": hours.total(hours.gauged_rain),
+    }
     return _score_runs(hours, limits, SEVERITY_VALUES) | daily
 
 
@@ -171,6 +175,7 @@ MODELS = (
         thresholds={**_HUMID, "first_spray": amount(18, "the season's severity values at the first spray")},
         day_starts=NOON,
         lead_days=10,
+        sums_season=True,
     ),
     _HUTTON,
     replace(
@@ -202,5 +207,6 @@ MODELS = (
             ),
         },
         day_starts=NOON,
+        sums_season=True,
     ),
 )

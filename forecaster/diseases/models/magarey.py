@@ -30,18 +30,23 @@ def hours_to_infect(temperature: Array, limits: Limits) -> Array:
 def at_peak(progress: Array, starts: int, **hourly: Array) -> Figures:
     """Each day's greatest progress as its value, and the other figures as they stood in that hour."""
     peak = by_day(progress, starts).argmax(axis=-1)
-    member, day = np.indices(peak.shape, sparse=True)
-    hour = 24 * (day + 1) + starts + peak
-    return {name: values[member, hour] for name, values in {"value": progress, **hourly}.items()}
+    members, days = peak.shape
+    hour = peak + np.arange(0, progress.size, 24).reshape(members, days + 1)[:, 1:] + starts
+    return {name: values.take(hour) for name, values in {"value": progress, **hourly}.items()}
 
 
 def _measure(hours: Hours, limits: Limits) -> Figures:
-    spell = spells(hours.wet, hours.temperature, spell_breaks(hours.wet, limits["dry_hours"]))
+    breaks = spell_breaks(hours.wet, limits["dry_hours"])
+    spell = spells(hours.wet, hours.temperature, breaks)
     needed = hours_to_infect(spell.temperature, limits)
-    # The least of leads lets a wet hour explain a day on which nothing could infect.
+    # The tiny term makes the longest spell the one that explains a day on which nothing could infect.
     progress = spell.hours / needed + 1e-12 * spell.hours
     peak = at_peak(progress, NOON, run=spell.hours, temperature=spell.temperature, needed=needed)
-    return peak | {"value": settle(peak["value"]), "hours": hours.count(needed < inf, NOON)}
+    return peak | {
+        "value": settle(peak["value"]),
+        "hours": hours.count(needed < inf, NOON),
+        "broken": hours.count(breaks, NOON) > 0,
+    }
 
 
 def _judge(days: Days, limits: Limits) -> Figures:
@@ -76,7 +81,6 @@ MAGAREY = Model(
     },
     ascending=(("min_temperature", "best_temperature", "max_temperature"), ("min_hours", "max_hours")),
     day_starts=NOON,
-    memory_days=10,
 )
 
 

@@ -76,6 +76,7 @@ def _melcast(crop: str, disease: str, limit: float) -> Model:
         },
         stages=("vines_touch", "harvest"),
         counts_days=True,
+        sums_season=True,
         day_starts=NOON,
     )
 
@@ -97,6 +98,7 @@ MODELS = (
         reason="spray_sum",
         thresholds={"spray_at": amount(80, "sum at which a spray is due")},
         stages=("flowering", "harvest"),
+        sums_season=True,
     ),
     _melcast("muskmelon", "alternaria_leaf_blight", 20),
     _melcast("watermelon", "anthracnose", 35),

@@ -10,8 +10,9 @@ from farm.quantities import SCALES, Quantity
 from forecaster.diseases.days import Days, Figures
 from forecaster.diseases.hours import NOON, Hours
 from forecaster.diseases.model import HUMIDITY, SOIL_MOISTURE, TEMPERATURE, WETNESS, Limits, Model, Threshold
+from forecaster.diseases.models.house_rules import longest_runs
 from forecaster.diseases.models.magarey import MAGAREY
-from forecaster.diseases.runs import between, run_length
+from forecaster.diseases.runs import between
 from forecaster.diseases.tables import grade
 from forecaster.diseases.thresholds import hours_of_run
 
@@ -34,7 +35,7 @@ def _band(quantity: Quantity) -> Threshold:
 def _measure(hours: Hours, limits: Limits) -> Figures:
     conditions = [between(hours[quantity], *limits[key]) for key, quantity in _BANDS.items() if limits[key]]
     favourable = np.logical_and.reduce([*conditions, hours.wet] if limits["wet"] else conditions)
-    return {"hours": hours.count(favourable, NOON), "run": hours.highest(run_length(favourable), NOON)}
+    return longest_runs(hours, favourable)
 
 
 def _judge(days: Days, limits: Limits) -> Figures:
@@ -61,7 +62,6 @@ BANDS = Model(
     },
     caveat="house rule",
     day_starts=NOON,
-    memory_days=5,
 )
 
 OWN_MODELS = {model.name: model for model in (BANDS, replace(MAGAREY, caveat="house rule"))}

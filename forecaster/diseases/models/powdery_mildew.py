@@ -46,6 +46,7 @@ MODELS = (
             "moderate": percent(40, "index that makes a moderate level"),
             "high": percent(60, "index that makes a high level"),
         },
+        sums_season=True,
         ascending=(("moderate", "high"),),
     ),
 )

@@ -7,11 +7,21 @@ import numpy as np
 
 from farm.risks import Level
 from forecaster.diseases.days import Days, Figures
-from forecaster.diseases.hours import HUMID, Hours, by_day
+from forecaster.diseases.hours import HUMID, Hours
 from forecaster.diseases.model import HUMIDITY, TEMPERATURE, WETNESS, Limits, Model
-from forecaster.diseases.runs import Array, between, earlier, half_up, ratio, rolling_sum, run_length, spells
+from forecaster.diseases.runs import (
+    Array,
+    DayRuns,
+    between,
+    earlier,
+    half_up,
+    ratio,
+    rolling_sum,
+    run_length,
+    spells,
+)
 from forecaster.diseases.tables import grade, levels, steps
-from forecaster.diseases.thresholds import amount, celsius, hours_of_day
+from forecaster.diseases.thresholds import celsius, hours_of_day, number
 
 _JAPAN = "Japan. In the lowland tropics the 5-day mean mostly exceeds 25 °C, and its silence is not safety."
 
@@ -29,25 +39,35 @@ def blastam_verdict(wet_hours: Array, temperature: Array, five_day_mean: Array) 
         ~between(temperature, 15, 25),
         wet_hours < steps(half_up(temperature), _HOURS_NEEDED),
     ]
-    return np.select(tests, range(5), 5)
+    verdict: Array = np.argmax([*tests, np.ones_like(tests[0])], axis=0)
+    return verdict
 
 
-def _washed_off(rain: Array) -> Array:
-    """`[member, day, hour]`: whether a run that starts then is within 9 hours of heavy rain."""
-    pair = (rain >= 3) & earlier(rain >= 3)
-    heavy = (rain >= 4) | pair
-    after = by_day(rolling_sum(heavy, 10) > 0, _AFTERNOON)
+def _washed_off(rain: Array, runs: DayRuns) -> Array:
+    """Whether each run starts within 9 hours of heavy rain."""
+    rain = rain.reshape(-1)
+    heavy, pairs = np.flatnonzero(rain >= 4), np.flatnonzero((rain[1:] >= 3) & (rain[:-1] >= 3))
+    start = runs.positions(_AFTERNOON)
     # Rain to come counts only within the day, which holds all 9 hours for any run that is long enough.
-    coming = by_day(heavy, _AFTERNOON).copy()
-    coming[..., :-1] |= by_day(pair, _AFTERNOON)[..., 1:]
-    result: Array = after | (rolling_sum(coming[..., ::-1], 10)[..., ::-1] > 0)
-    return result
+    last = start - runs.start + 23
+
+    def any_of(hours: Array, first: Array, last: Array) -> Array:
+        result: Array = hours.searchsorted(first) < hours.searchsorted(last, side="right")
+        return result
+
+    return any_of(heavy, start - 9, np.minimum(start + 9, last)) | any_of(
+        pairs, start - 10, np.minimum(start + 9, last - 1)
+    )
 
 
 def _measure_blastam(hours: Hours, limits: Limits) -> Figures:
     runs = hours.runs(hours.wet, _AFTERNOON)
-    first = runs.first(~_washed_off(hours.gauged_rain).reshape(-1, 24)[runs.cell, runs.start])
-    return {"hours": first.hours, "temperature": first.temperature, "day_mean": hours.mean(hours.temperature)}
+    first = runs.first(~_washed_off(hours.gauged_rain, runs))
+    return {
+        "hours": first.hours,
+        "temperature": first.temperature,
+        "day_mean": hours.daily_means["temperature"],
+    }
 
 
 def _judge_blastam(days: Days, limits: Limits) -> Figures:
@@ -74,7 +94,7 @@ def infection_hours(hours: Hours) -> Array:
     # The mean of the 120 hours before may leave out 12 that are missing.
     measured = hours.measured(TEMPERATURE)
     present = rolling_sum(~np.isnan(measured), 120)
-    mean = ratio(rolling_sum(np.nan_to_num(measured), 120), present)
+    mean = ratio(rolling_sum(np.where(np.isnan(measured), 0, measured), 120), present)
     if (present[:, 119:] < 108).any():
         mean = np.where(present < 108, ratio(rolling_sum(hours.temperature, 120), np.array(120)), mean)
     spell = spells(hours.wet, hours.temperature)
@@ -84,7 +104,8 @@ def infection_hours(hours: Hours) -> Array:
 
 
 def _measure_yoshino(hours: Hours, limits: Limits) -> Figures:
-    return {"hours": hours.count(hours.wet), "value": hours.count(infection_hours(hours))}
+    wet = hours.count(hours.wet)
+    return {"hours": wet, "value": hours.count(infection_hours(hours)), "broken": wet < 24}
 
 
 def _judge_yoshino(days: Days, limits: Limits) -> Figures:
@@ -141,7 +162,7 @@ MODELS = (
         },
         ascending=(("hours", "high_hours"),),
         warns_at=Level.MODERATE,
-        memory_days=5,
+        memory_days=4,
     ),
     Model(
         name="padmanabhan",
@@ -159,8 +180,9 @@ MODELS = (
         reason="cool_humid_days",
         thresholds={
             "daily_low": celsius(24, "temperature that the day's low must be under, °C"),
-            "days": amount(4, "such days in a row that make a high level"),
+            "days": number(1, 30)(4, "such days in a row that make a high level"),
         },
         stages=(None, "booting"),
+        lead_days=30,
     ),
 )

@@ -4,8 +4,8 @@ from farm.risks import Level
 from forecaster.diseases.days import Days, Figures
 from forecaster.diseases.hours import NOON, Hours
 from forecaster.diseases.model import HUMIDITY, RAIN, TEMPERATURE, Limits, Model
-from forecaster.diseases.models.house_rules import HIGH_DAYS, LEVELS, favourable_days_rule
-from forecaster.diseases.runs import Array, between, run_length, settle
+from forecaster.diseases.models.house_rules import HIGH_DAYS, LEVELS, favourable_days_rule, longest_runs
+from forecaster.diseases.runs import Array, between, settle
 from forecaster.diseases.tables import grade
 from forecaster.diseases.thresholds import amount, celsius, hours_of_day, hours_of_run, percent
 
@@ -24,7 +24,7 @@ def _warm(temperature: Array, limits: Limits) -> Array:
 
 def _measure_brown_spot(hours: Hours, limits: Limits) -> Figures:
     favourable = (hours.humidity >= limits["humidity"]) & _warm(hours.temperature, limits)
-    return {"hours": hours.count(favourable, NOON), "run": hours.highest(run_length(favourable), NOON)}
+    return longest_runs(hours, favourable)
 
 
 def _judge_brown_spot(days: Days, limits: Limits) -> Figures:
@@ -79,7 +79,6 @@ MODELS = (
         ascending=(*_WARMTH, ("hours", "high_hours")),
         warns_at=Level.MODERATE,
         day_starts=NOON,
-        memory_days=5,
     ),
     Model(
         name="temperature_humidity",

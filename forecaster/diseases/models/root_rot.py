@@ -20,7 +20,8 @@ def _measure(hours: Hours, limits: Limits) -> Figures:
     soil = hours.measured(Quantity.SOIL_TEMPERATURE)
     spell = spells(saturated, np.where(np.isnan(soil), hours.temperature, soil))
     run = hours.highest(spell.hours * between(spell.temperature, 10, 32))
-    return {"value": run, "run": run, "hours": hours.count(saturated)}
+    count = hours.count(saturated)
+    return {"value": run, "run": run, "hours": count, "broken": count < 24}
 
 
 def _judge(days: Days, limits: Limits) -> Figures:
@@ -53,6 +54,5 @@ MODELS = (
         ascending=(("seedling_hours", "hours", "high_hours"),),
         warns_at=Level.MODERATE,
         caveat="house rule",
-        memory_days=10,
     ),
 )
