@@ -1,4 +1,4 @@
-"""The embedded broker: amqtt, made to hold each acknowledgement until the message is stored."""
+"""The embedded broker: amqtt keeps the sessions and subscriptions, and ingest gets each message first."""
 
 import asyncio
 import logging
@@ -8,26 +8,16 @@ from contextlib import asynccontextmanager
 from hmac import compare_digest
 from typing import Any
 
-from amqtt.adapters import StreamReaderAdapter, StreamWriterAdapter
+from amqtt.adapters import StreamWriterAdapter
 from amqtt.broker import Broker
-from amqtt.errors import AMQTTError
-from paho.mqtt.client import topic_matches_sub
 
 from farm.errors import Failure
 from sensors.ingest import Ingest
+from sensors.payloads.topics import covers
+from sensors.publishes import DUPLICATE, QOS, RETAIN, Connection
 from sensors.settings import MqttSettings
 
 logger = logging.getLogger(__name__)
-
-LARGEST_PACKET = 41 * 2**20  # room for the largest photo
-
-
-class _BoundedReader(StreamReaderAdapter):  # type: ignore[misc]
-    async def read(self, n: int = -1) -> Any:
-        if n > LARGEST_PACKET:
-            logger.warning("hung up on a client that sent %d bytes; the limit is %d", n, LARGEST_PACKET)
-            raise AMQTTError("packet too large")
-        return await super().read(n)
 
 
 class _Broker(Broker):  # type: ignore[misc]
@@ -39,12 +29,15 @@ class _Broker(Broker):  # type: ignore[misc]
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         # amqtt ignores MQTT's keepalive, so TCP's has to notice a sensor that lost power.
         writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+        connection = Connection(reader, writer, self._take)
         self.clients.add(writer)
+        self._ingest.after_commit.append(connection.acknowledge)
         try:
-            await self.external_connected(_BoundedReader(reader), StreamWriterAdapter(writer), "default")
+            await self.external_connected(connection, StreamWriterAdapter(writer), "default")
         except (OSError, EOFError, asyncio.CancelledError):
             pass  # a client that goes away is no news
         finally:
+            self._ingest.after_commit.remove(connection.acknowledge)
             self.clients.discard(writer)
             writer.close()
 
@@ -54,20 +47,15 @@ class _Broker(Broker):  # type: ignore[misc]
         wanted = f"{self._settings.username}\0{self._settings.password}"
         return compare_digest(f"{session.username}\0{session.password}".encode(), wanted.encode())
 
-    async def _initialize_client_session(self, *arguments: Any) -> tuple[Any, Any]:
-        handler, session = await super()._initialize_client_session(*arguments)
-        acknowledge_and_forward, topics = handler.handle_publish, self._settings.topics
-
-        async def handle_publish(packet: Any) -> None:
-            if not topics or any(topic_matches_sub(each, packet.topic_name) for each in topics):
-                payload, packet_id = bytes(packet.data or b""), packet.packet_id or 0
-                batch = self._ingest.receive(packet.topic_name, payload, packet_id, packet.dup_flag)
-                if packet.qos:
-                    await batch.stored.wait()
-            await acknowledge_and_forward(packet)
-
-        handler.handle_publish = handle_publish
-        return handler, session
+    async def _take(self, topic: str, payload: bytes, packet_id: int, flags: int) -> None:
+        topics = self._settings.topics
+        heard = not topics or any(covers(each, topic) for each in topics)
+        # A message on another topic still takes its place in the batch, whose commit acknowledges it.
+        self._ingest.receive(topic, payload if heard else None, packet_id, bool(flags & DUPLICATE))
+        if flags & RETAIN:
+            await self.retain_message(None, topic, payload, (flags & QOS) >> 1)
+        if self.subscriptions:
+            await self.internal_message_broadcast(topic, payload)
 
 
 @asynccontextmanager

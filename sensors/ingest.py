@@ -75,14 +75,21 @@ class Ingest:
         self._packing: Iterator[None] | None = None
 
     def receive(
-        self, topic: str, payload: bytes, packet_id: int = 0, duplicate: bool = False, retained: bool = False
+        self,
+        topic: str,
+        payload: bytes | None,
+        packet_id: int = 0,
+        duplicate: bool = False,
+        retained: bool = False,
     ) -> Batch:
-        """Take a message into the open batch. `packet_id` is 0 at QoS 0."""
+        """Take a message into the open batch. `packet_id` is 0 at QoS 0; no payload only holds a place."""
         batch, now = self._batch, self._now
         if now is None:
             now = self._now = self._look_at_clock()
             self._loop.call_soon(self._end_turn)
         batch.count += 1
+        if payload is None:
+            return batch
 
         if topic.endswith("/photo") and topic.startswith("farm/") and topic.count("/") == 2:
             if payload and not retained and self._admit(topic, payload, packet_id, duplicate, now):

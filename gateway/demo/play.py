@@ -1,15 +1,16 @@
 """Playing a season to the daemon over MQTT, and showing what comes out."""
 
-import asyncio
 import json
 import math
 import socket
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-from paho.mqtt.publish import multiple
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
 
 from farm.clock import format_time, start_of_hour
 from farm.settings import LOOPBACK
@@ -34,16 +35,16 @@ async def play(season: Season, photos: Sequence[Path], folder: Path) -> None:
     later = ends[len(ends) // 2 :]
     taken = [later[number * len(later) // len(photos)] for number in range(len(photos))]
     now = start_of_hour(hours.start)
-    async with Daemon(config, lambda: now).running() as daemon:
+    async with Daemon(config, lambda: now).running() as daemon, _publisher(config.mqtt.tcp_port) as client:
         db, start = open_store(folder), hours.start
         screen = Screen(config, db)
         for end in ends:
             now = start_of_hour(end)
             shots = [photo for photo, hour in zip(photos, taken, strict=True) if hour == end]
             messages = _readings(season, range(start, end + 1))
-            messages += [(f"farm/{PHOTOGRAPHED}-cam/photo", photo.read_bytes(), 1, False) for photo in shots]
-            if messages:
-                await asyncio.to_thread(multiple, messages, LOOPBACK, config.mqtt.tcp_port)
+            messages += [(f"farm/{PHOTOGRAPHED}-cam/photo", photo.read_bytes()) for photo in shots]
+            for receipt in [client.publish(topic, payload, qos=1) for topic, payload in messages]:
+                receipt.wait_for_publish()
             await daemon.catch_up()
             while queue_length(db):
                 await daemon.catch_up()
@@ -51,6 +52,20 @@ async def play(season: Season, photos: Sequence[Path], folder: Path) -> None:
             start = end + 1
     days = math.ceil(len(hours) / 24)
     print(f"\n{days} days brought {screen.texts} texts and {len(photos)} diagnoses. Nothing was sent.")
+
+
+@asynccontextmanager
+async def _publisher(port: int) -> AsyncIterator[Client]:
+    client = Client(CallbackAPIVersion.VERSION2)
+    client.max_inflight_messages = 0  # no limit, so that a step is one burst
+    client.connect(LOOPBACK, port)
+    cast(socket.socket, client.socket()).setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    client.loop_start()
+    try:
+        yield client
+    finally:
+        client.disconnect()
+        client.loop_stop()
 
 
 class Screen:
@@ -80,12 +95,12 @@ def _config(season: Season, folder: Path) -> Config:
     with socket.create_server((LOOPBACK, 0)) as one, socket.create_server((LOOPBACK, 0)) as other:
         ports = {"mqtt": {"port": one.getsockname()[1]}, "web": {"port": other.getsockname()[1]}}
     farmer = {"farmer": {"phone": "+12025550123", "admin": False}}
-    return Config.model_validate(
-        {"state_dir": folder, "farm": season.farm, "fields": fields, "recipients": farmer, **ports}
-    )
+    tables = {"farm": season.farm, "fields": fields, "recipients": farmer, **ports}
+    # `catch_up` assesses after each step. The schedule would do so before the step's readings are in.
+    return Config.model_validate({"state_dir": folder, "forecast": {"every": "52w"}, **tables})
 
 
-def _readings(season: Season, hours: range) -> list[Any]:
+def _readings(season: Season, hours: range) -> list[tuple[str, bytes]]:
     messages = []
     for name, weather in season.weather.items():
         series = weather.during(hours).series
@@ -96,5 +111,5 @@ def _readings(season: Season, hours: range) -> list[Any]:
                 if not math.isnan(each[0, index])
             }
             payload = json.dumps({"time": format_time(start_of_hour(hour)), **values})
-            messages += [(f"farm/{name}-air", payload, 1, False)] if values else []
+            messages += [(f"farm/{name}-air", payload.encode())] if values else []
     return messages

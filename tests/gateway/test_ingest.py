@@ -4,6 +4,8 @@ import csv
 import json
 import random
 import signal
+import socket
+import ssl
 import subprocess
 import time
 from contextlib import ExitStack
@@ -11,7 +13,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from sensors.broker import LARGEST_PACKET
+from sensors.publishes import LARGEST_PUBLISH
 from tests.peers.publisher import Publisher, stamp
 from tests.peers.servers import Daemon, mosquitto, program, wait_for
 
@@ -105,7 +107,7 @@ def test_nothing_is_lost_while_the_broker_or_the_daemon_is_away(tmp_path, stack,
 def test_several_brokers_with_tls_certificates_and_passwords(tmp_path, stack, exported):
     (tmp_path / "password").write_text("correct horse\n")
     subprocess.run(
-        [program("mosquitto_passwd"), "-cb", tmp_path / "users", "farm", "correct horse"], check=True
+        [program("mosquitto_passwd"), "-c", "-b", tmp_path / "users", "farm", "correct horse"], check=True
     )
     options = (
         "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=farm"
@@ -131,6 +133,13 @@ def test_several_brokers_with_tls_certificates_and_passwords(tmp_path, stack, ex
 
     with Publisher(daemon.mqtt_port, log_in("wrong")) as stranger:
         assert stranger.refusal == "Not authorized"
+    tls = ssl.create_default_context(cafile=tmp_path / "cert")
+    with tls.wrap_socket(
+        socket.create_connection(("127.0.0.1", daemon.mqtt_port)), server_hostname="127.0.0.1"
+    ) as hasty:
+        connect, publish = b"\x10\x0d\0\4MQTT\4\2\0\0\0\1p", b'\x30\x12\0\6farm/x{"rain":1}'
+        hasty.sendall(connect + publish)  # it does not wait to be refused
+        assert hasty.recv(4) == b"\x20\2\0\5"
     for name, port in {"far": far.port, "near": daemon.mqtt_port}.items():
         with Publisher(port, log_in("correct horse")) as publisher:
             publisher.send(f"farm/{name}", {"rain": 1})
@@ -150,10 +159,26 @@ def test_a_broker_that_knows_only_3_1_1_is_heard_unaided(tmp_path, stack, export
 def test_an_oversized_packet_costs_only_its_sender(tmp_path, stack, exported):
     daemon = stack.enter_context(Daemon(tmp_path))
     with Publisher(daemon.mqtt_port) as publisher:
-        publisher.send("farm/big", b" " * (LARGEST_PACKET + 100), qos=0)
-        wait_for(lambda: f"the limit is {LARGEST_PACKET}" in daemon.log)
+        publisher.send("farm/big", b" " * (LARGEST_PUBLISH + 100), qos=0)
+        wait_for(lambda: f"the limit is {LARGEST_PUBLISH}" in daemon.log)
     stack.enter_context(Publisher(daemon.mqtt_port)).send("farm/air", {"rain": 1})
     assert [row[0] for row in exported(1)] == ["air"]
+
+
+def test_the_embedded_broker_serves_other_clients_at_every_qos(tmp_path, stack, exported):
+    daemon, heard = stack.enter_context(Daemon(tmp_path, mqtt='topics = ["farm/air"]')), []
+    sensor, dashboard = (stack.enter_context(Publisher(daemon.mqtt_port)) for _ in range(2))
+    sensor.send("farm/ignored", {"rain": 9}, retain=True)
+    sensor.flush()
+    dashboard.client.on_message = lambda _client, _data, message: heard.append(json.loads(message.payload))
+    dashboard.client.subscribe("farm/#", 1)
+    wait_for(lambda: heard)
+    for qos in (0, 1, 2):
+        sensor.send("farm/air", {"rain": qos}, qos=qos)
+    sensor.flush()
+    wait_for(lambda: len(heard) == 4)
+    assert [each["rain"] for each in heard] == [9, 0, 1, 2]
+    assert [(row[0], row[3]) for row in exported(3)] == [("air", "0.0"), ("air", "1.0"), ("air", "2.0")]
 
 
 def test_an_ecowitt_upload_needs_its_token(tmp_path, stack, exported):
