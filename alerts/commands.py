@@ -16,6 +16,7 @@ KEYWORDS = {
 }
 FILLERS = {"i", "we", "have", "it", "is", "all", "the", "my", "in", "on", "at", "for", "of"}
 FILLERS |= {"field", "today", "now", "please", "pls", "thanks"}
+NEGATIONS = {"no", "not", "never", "none", "dont", "didnt", "havent", "t"}
 MOST_WORDS = 12
 CLOSENESS = 0.75
 
@@ -32,14 +33,16 @@ def parse(text: str, fields: Mapping[str, str], diseases: Mapping[str, str]) -> 
     Every word must be accounted for, so that `not sprayed` is never read as a spray.
     """
     words = words_of(text)
-    if len(words) > MOST_WORDS or ("?" in text and nearest(words[0] if words else "", KEYWORDS) != "status"):
+    # "Not" is too near to "north" to be left to the rule on spelling.
+    if len(words) > MOST_WORDS or NEGATIONS.intersection(words):
         return None
     for place, word in enumerate(words):
         rest = words[:place] + words[place + 1 :]
         if (keyword := nearest(word, KEYWORDS)) and (named := _names(rest, fields, diseases)):
-            if keyword in ("stop", "start") and any(named):
-                return None
-            return Command(keyword, *named)
+            asks = "?" in text and keyword != "status"
+            # A STOP that was not meant would silence every warning, so it must be beyond doubt.
+            slip = keyword == "stop" and (any(named) or (word not in KEYWORDS and set(word) - set("stop")))
+            return None if asks or slip else Command(keyword, *named)
     return None
 
 

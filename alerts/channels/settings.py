@@ -19,7 +19,8 @@ def parse_phone(text: Any) -> str:
 
 
 def _check_mailbox(text: str) -> str:
-    if not text.isprintable() or not re.fullmatch(r"[^@\s,;]+@[^@\s,;]+", parseaddr(text)[1]):
+    single = text.isprintable() and text.count("@") == 1
+    if not single or not re.fullmatch(r"[^@\s,;]+@[^@\s,;]+", parseaddr(text)[1]):
         raise ValueError(f'{text!r} is not an e-mail address; write one like "owner@example.org"')
     return text.strip()
 

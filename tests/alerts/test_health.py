@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from alerts import health
+from alerts.digest import queue_digests
+from alerts.post import post
+from farm.clock import to_micros
+from farm.errors import Failure
+from farm.quantities import Quantity
+from farm.readings import SensorState, make_series
+from store.marks import set_mark
+from store.outbox import recent_messages
+from store.readings import add_series
+from store.sensors import save_states
+from tests.alerts.timeline import DAY, HOUR, NOON, NORTH, OWNER, START, configure, play
+from tests.peers.channels import WebPeer
+
+EMAIL = 'email = "o@example.org"\n[alerts.email]\nhost = "127.0.0.1"\nfrom = "g@example.org"\n'
+
+
+@pytest.fixture(autouse=True)
+def roomy_disk(monkeypatch):
+    monkeypatch.setattr(health, "LOW_DISK_BYTES", 0)
+
+
+def watch(db, config, hours, cameras=()):
+    for now in (NOON + hour * HOUR for hour in hours):
+        health.report(
+            db, config, list(health.troubles(db, config, config.state_dir, dict(cameras), now)), now
+        )
+        post(db, config, now)
+    return [(message.recipient, message.channel, message.text) for message in recent_messages(db)]
+
+
+def test_a_new_gateway_waits_a_day_for_its_sensors(db, tmp_path):
+    config = configure(tmp_path)
+    assert watch(db, config, range(24)) == []
+    assert watch(db, config, range(24, 99)) == [
+        ("owner", "sms", "Valley gateway: Sensor air has never been heard.")
+    ]
+
+
+def test_troubles_share_one_email_to_the_admin_alone(db, tmp_path):
+    farmer = '[recipients.farmer]\nphone = "+12025550124"\n'
+    config = configure(tmp_path, NORTH + farmer + OWNER + "admin = true\n" + EMAIL)
+    add_series(
+        db, "air", Quantity.AIR_TEMPERATURE, make_series(np.array([to_micros(START)]), np.array([20.0]))
+    )
+    save_states(db, [SensorState("air", battery_low=True)])
+    ((recipient, channel, text),) = watch(db, config, range(60), {"cam": "no photo for 2 days"})
+    assert (recipient, channel) == ("owner", "email")
+    assert all(part in text for part in ("low battery", "silent since 01 Jun 00:00", "Camera cam"))
+
+
+def test_a_blip_is_not_told_and_failing_email_is_told_by_sms(db, tmp_path):
+    config = configure(tmp_path, OWNER + EMAIL)
+    for hour, fault in enumerate(["refused", None, "refused"]):
+        set_mark(db, "failing", "email by smtp", fault)
+        assert watch(db, config, [hour]) == []
+    assert ("owner", "sms", "Valley gateway: email by smtp fails: refused.") in watch(db, config, [3])
+
+
+def test_a_full_disk_is_told_at_once(db, tmp_path, monkeypatch):
+    monkeypatch.setattr(health, "LOW_DISK_BYTES", 10**18)
+    monkeypatch.setattr(health, "LOW_DISK_SHARE", 1.1)
+    assert "The disk has only" in watch(db, configure(tmp_path, OWNER), [0])[0][2]
+
+
+def test_heartbeat():
+    with WebPeer() as peer:
+        health.heartbeat(f"{peer.url}/s3cret")
+    assert peer.requests[0].path == "/s3cret"
+    with pytest.raises(Failure, match=r"^cannot reach heartbeat_url$"):
+        health.heartbeat(f"{peer.url}/s3cret")
+
+
+@pytest.mark.parametrize(("how_often", "count"), [("daily", 9), ("weekly", 2)])
+def test_the_extension_worker_gets_digests_and_nothing_else(db, tmp_path, how_often, count):
+    config = configure(tmp_path, NORTH + OWNER + f'alerts = false\ndigest = "{how_often}"\n' + EMAIL)
+    play(db, config, "p")
+    for hour in range(0, 9 * DAY // HOUR, 4):
+        queue_digests(db, config, START + hour * HOUR)
+    digests = recent_messages(db)
+    assert [message.purpose for message in digests] == ["digest"] * count
+    assert digests[0].details.startswith("North rice: brown spot possible.")
