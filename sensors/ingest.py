@@ -93,7 +93,7 @@ class Ingest:
 
         if topic.endswith("/photo") and topic.startswith("farm/") and topic.count("/") == 2:
             if payload and not retained and self._admit(topic, payload, packet_id, duplicate, now):
-                batch.photos.append((topic.split("/")[1], from_micros(now), bytes(payload)))
+                batch.photos.append((topic.split("/")[1], from_micros(now), payload))
             return batch
 
         decoded = self._decode(topic, payload, now)
@@ -110,7 +110,7 @@ class Ingest:
             batch.messages.append((readings, arrival))
         batch.states += decoded.states
         if decoded.keep:
-            batch.descriptions[topic] = bytes(payload)
+            batch.descriptions[topic] = payload
             self.topics += decoded.subscribe
         for sensor, reason in decoded.refusals:
             self._refusals.add(sensor or topic, reason, now)

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from pathlib import Path
+from typing import Any
 
 from farm.clock import Clock
 from sensors.ingest import Ingest
@@ -83,7 +84,7 @@ async def listening(
 
     thread = asyncio.ensure_future(asyncio.to_thread(asyncio.run, listen()))
     try:
-        either: list[asyncio.Future[object]] = [thread, asyncio.wrap_future(started)]  # type: ignore[list-item]
+        either: list[asyncio.Future[Any]] = [thread, asyncio.wrap_future(started)]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if thread.done():
             thread.result()

@@ -130,7 +130,7 @@ class _Connection:
     def _connect(self) -> None:
         options: dict[str, Any] = {}
         if self._version5:
-            properties = Properties(PacketTypes.CONNECT)
+            properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
             properties.SessionExpiryInterval, properties.ReceiveMaximum = SESSION_S, WINDOW
             options = {"clean_start": False, "properties": properties}
         self._client.connect(self._settings.host or "", self._settings.tcp_port, KEEPALIVE_S, **options)
@@ -156,7 +156,7 @@ class _Connection:
     def _on_message(self, client: paho.Client, _: Any, message: paho.MQTTMessage) -> None:
         if message.qos:
             self._owed.append(message.mid)
-        self._ingest.receive(message.topic, message.payload, message.mid, message.dup, message.retain)
+        self._ingest.receive(message.topic, bytes(message.payload), message.mid, message.dup, message.retain)
 
     def _acknowledge(self) -> None:
         if self._owed:

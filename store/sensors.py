@@ -47,9 +47,8 @@ def list_sensors(db: Database) -> list[Sensor]:
     for name, keys in groupby(list_series(db), lambda key: key.sensor):
         quantities, stretches = [], []  # a stretch is a last time, a first time and a number of readings
         for key in keys:
-            found = db.execute(
-                "SELECT last, first, count FROM blocks WHERE series = ? ORDER BY last DESC LIMIT 1", (key.id,)
-            ).fetchall()
+            query = "SELECT last, first, count FROM blocks WHERE series = ? ORDER BY last DESC LIMIT 1"
+            found = list(db.execute(query, (key.id,)))
             if (times := logged.get(key.id)) is not None:
                 found.append((int(times[-1]), int(times[0]), len(times)))
             quantities += [key.quantity] if found else []

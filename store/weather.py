@@ -46,7 +46,8 @@ def _by_quantity(db: Database, sensors: Iterable[str], hours: range) -> dict[Qua
     heard: dict[Quantity, dict[str, Floats]] = {}
     with snapshot(db) as store:
         for sensor in sensors:
-            steady, values = is_steady(db, sensor), {}
+            steady = is_steady(db, sensor)
+            values: dict[Quantity, Floats] = {}
             for key in list_series(db, sensor):
                 if key.quantity is not Quantity.BATTERY:
                     past = STEADY_HOURS + hours_back(key.quantity)

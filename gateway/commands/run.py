@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 from pathlib import Path
+from typing import Any
 
 from farm.clock import system_clock
 from gateway.config import load_config
@@ -33,7 +34,8 @@ async def _serve(path: Path | None) -> None:
         logger.info("running; the web server listens on %s:%d", config.web.listen, config.web.port)
         while True:
             received = asyncio.create_task(signals.get())
-            await asyncio.wait([received, daemon.ingest_ended], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [received, daemon.ingest_ended]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not received.done() or received.result() != signal.SIGHUP:
                 break
             await daemon.reload(lambda: load_config(path))

@@ -20,9 +20,8 @@ def aim_at(db: Database, target: str) -> None:
     if db.execute("SELECT target FROM influx_copy").get != target:
         with db:
             db.execute("UPDATE influx_copy SET target = ?, message = 0", (target,))
-            for id, first, last in db.execute(
-                "SELECT series, min(first), max(last) FROM blocks GROUP BY series"
-            ).fetchall():
+            extents = list(db.execute("SELECT series, min(first), max(last) FROM blocks GROUP BY series"))
+            for id, first, last in extents:
                 note_uncopied(db, id, first, last)
             db.execute("UPDATE log_mark SET noted = 0")
 
