@@ -140,6 +140,14 @@ def _check_model(
             f'(one of your own needs model = "bands" or "magarey")'
         )
     names = [*(model.name for model in choices), *OWN_MODELS]
+    if not choices and section.enabled:
+        raise ValueError(
+            f'{key}: no model rates this from the weather; write one with model = "bands" or "magarey"'
+        )
+    if section.crops:
+        raise ValueError(
+            f'{key}.crops: this is only for a disease of your own, with model = "bands" or "magarey"'
+        )
     if section.model and section.model not in names:
         raise ValueError(
             f"{key}.model: {section.model!r} does not rate this; {suggest(section.model, names)}"

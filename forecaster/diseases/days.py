@@ -55,7 +55,7 @@ class Days:
         return result
 
     def mean(self, name: str, days: int) -> Array:
-        return settle(rolling_sum(self[name], days) / days)
+        return settle(self.total(name, days) / days)
 
     def total(self, name: str, days: int) -> Array:
         return settle(rolling_sum(self[name], days))

@@ -74,7 +74,7 @@ def spells(wet: Array, temperature: Array, breaks: Array | None = None) -> Spell
     breaks = ~wet if breaks is None else breaks
     hours = sum_since(wet, breaks) * wet
     warmth = sum_since(np.where(wet, temperature + _ABOVE_FREEZING, 0), breaks)
-    return Spell(hours, ratio(warmth - _ABOVE_FREEZING * hours, hours))
+    return Spell(hours, ratio(settle(warmth - _ABOVE_FREEZING * hours), hours))
 
 
 class DayRuns:

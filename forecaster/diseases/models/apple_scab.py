@@ -60,11 +60,11 @@ def _measure(hours: Hours, limits: Limits) -> Figures:
     breaks = spell_breaks(wet, limits["dry_hours"])
     if limits["skip_night_rain"]:
         wet &= sum_since(wet & daytime, breaks) > 0
-    spell = spells(wet, hours.temperature, breaks)
-    progress = spell.hours / steps(half_up(1.8 * spell.temperature + 32), _MILLS)
+    spell = spells(wet, 1.8 * hours.temperature + 32, breaks)
+    progress = spell.hours / steps(half_up(spell.temperature), _MILLS)
     infection = (progress >= 1) & (sum_since(progress >= 1, breaks) == 1)
     return {
-        **at_peak(progress, 0, run=spell.hours, temperature=spell.temperature),
+        **at_peak(progress, 0, run=spell.hours, temperature=(spell.temperature - 32) / 1.8),
         "hours": hours.count(wet),
         "broken": hours.count(breaks) > 0,
         "infection": hours.count(infection) > 0,

@@ -14,7 +14,7 @@ HIGH_DAYS = {"high_days": amount(3, "favourable days among the last 5 that make 
 
 
 def longest_runs(hours: Hours, favourable: Array) -> Figures:
-    """Each noon day's favourable hours, and the longest that a run of them, followed across days, has been."""
+    """Each noon day's favourable hours, and the longest that a run of them has been, across days too."""
     count = hours.count(favourable, NOON)
     return {"hours": count, "run": hours.highest(run_length(favourable), NOON), "broken": count < 24}
 

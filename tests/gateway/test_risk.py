@@ -1,0 +1,119 @@
+"""The `risk` and `models` commands."""
+
+import json
+import re
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from farm.errors import BadInput
+from farm.quantities import Quantity
+from farm.readings import make_series
+from forecaster.diseases.reference import reference_page
+from gateway.cli import build_app
+from store.database import open_store
+from store.readings import add_series
+
+CONFIG = '[farm]\ntimezone = "Asia/Kolkata"\nlatitude = 20\nlongitude = 85\n'
+
+
+@pytest.fixture(autouse=True)
+def weather(tmp_path):
+    """Six Indian days at 18 °C, humid from 20:30 to 09:30, with the fourth day's morning missing."""
+    rows = ["time,air_temperature,relative_humidity"]
+    for hour in range(6 * 24):
+        time = datetime(2026, 5, 31, 19, tzinfo=UTC) + timedelta(hours=hour)
+        cells = "," if 72 <= hour < 80 else f"18,{60 if 9 <= hour % 24 < 20 else 95}"
+        rows.append(f"{time:%Y-%m-%dT%H:%M}:00Z,{cells}")
+    (tmp_path / "weather.csv").write_text("\n".join(rows))
+
+
+def lines(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_json_has_a_line_for_each_day_from_planting(cropsentry):
+    arguments = ("risk", "weather.csv", "--model", "blitecast", "--timezone", "Asia/Kolkata", "--json")
+    found = [(row["date"], row["level"], row["value"]) for row in lines(cropsentry(*arguments))]
+    assert found == [
+        ("2026-06-01", "unknown", None),
+        ("2026-06-02", "low", 2),
+        ("2026-06-03", "low", 2),
+        ("2026-06-04", "unknown", None),
+        ("2026-06-05", "low", 2),
+        ("2026-06-06", "low", 2),
+    ]
+    assert [row["date"] for row in lines(cropsentry(*arguments, "--planted", "5 Jun 2026"))] == [
+        "2026-06-05",
+        "2026-06-06",
+    ]
+
+
+def test_the_table_follows_the_config_and_shows_caveats(cropsentry, tmp_path):
+    (tmp_path / "config.toml").write_text(CONFIG + "[diseases.brown_spot]\nhours = 14")
+    result = cropsentry("risk", "weather.csv", "--crop", "Rice")
+    assert "2026-06-03 low 13 13 favourable hours in a row" in " ".join(result.stdout.split())
+    assert "Sheath blight weather (house rule)" in result.stdout
+    assert "epirice_tungro needs a sensor for rain" in result.stderr
+
+
+def test_a_threshold_can_be_tried_and_a_spray_given(cropsentry):
+    options = "--model TOMCAST --timezone Asia/Kolkata --set spray_at=4 --sprayed 2026-06-04"
+    assert "Next spray due: 2026-06-06" in cropsentry("risk", "weather.csv", *options.split()).stdout
+
+
+def test_a_chart_is_drawn(cropsentry, tmp_path):
+    cropsentry("risk", "weather.csv", "--model", "hutton", "--timezone", "UTC", "--plot", "risk.SVG")
+    assert "Hutton criteria" in (tmp_path / "risk.SVG").read_text()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--model huton --timezone UTC", "did you mean 'hutton'?"),
+        ("--model epidem --timezone UTC", "Use `tomcast`"),
+        ("--model hutton", "--timezone"),
+        ("--model epirice_tungro --timezone UTC", "needs a sensor for rain"),
+        ("--model hutton --timezone UTC --planted 03/06/2026", "write one like 2026-06-20"),
+        (
+            "--model hutton --timezone UTC --planted 2027-06-03",
+            "the weather runs from 2026-05-31 to 2026-06-06",
+        ),
+    ],
+)
+def test_bad_usage_names_the_cause(options, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    arguments = ["risk", "weather.csv", *options.split()]
+    with pytest.raises(BadInput, match=re.escape(message)):
+        build_app(arguments)(arguments)
+
+
+def test_models_says_what_a_field_lacks(cropsentry, tmp_path):
+    (tmp_path / "config.toml").write_text(CONFIG + '[fields.north]\ncrop = "rice"\nsensors = ["air"]')
+    db = open_store(tmp_path / "state")
+    for quantity in (Quantity.AIR_TEMPERATURE, Quantity.RELATIVE_HUMIDITY):
+        add_series(db, "air", quantity, make_series(np.array([1_780_000_000_000_000]), np.array([25.0])))
+    db.close()
+    fields = {row["name"]: row["fields"] for row in lines(cropsentry("models", "--crop", "rice", "--json"))}
+    assert fields["padmanabhan"] == [{"field": "north", "in_use": True, "lacks": []}]
+    assert fields["epirice_tungro"] == [
+        {
+            "field": "north",
+            "in_use": False,
+            "lacks": ["needs a sensor for rain", "needs the date of planting"],
+        }
+    ]
+    assert "hutton" not in fields
+
+
+def test_models_says_what_stands_in_for_a_name(cropsentry):
+    assert "Use `mills`" in cropsentry("models", "EPIVEN").stdout
+
+
+def test_the_reference_page_is_in_step_with_the_declarations():
+    page = Path(__file__).parents[2] / "docs" / "disease-models.md"
+    assert page.read_text("utf-8") == reference_page(), (
+        "run: cropsentry models --markdown > docs/disease-models.md"
+    )
