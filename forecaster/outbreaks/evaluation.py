@@ -1,0 +1,77 @@
+"""Leave out one year at a time, and set the classifiers beside what the calendar alone would say."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from forecaster.diseases.runs import Array
+from forecaster.outbreaks.cases import Cases
+from forecaster.outbreaks.features import calendar_of
+from forecaster.outbreaks.measures import CELLS, Estimate, measure, resample
+from forecaster.outbreaks.training import train
+
+log = logging.getLogger(__name__)
+
+ALWAYS, CALENDAR, LAST, BLIND, BLEND = "always yes", "calendar", "calendar + last", "no weather", "blend"
+RIVALS = (CALENDAR, LAST, BLIND)
+MARGIN = 0.05  # of MCC
+
+
+@dataclass(frozen=True)
+class Report:
+    cases: Cases
+    candidate: str  # the model that would serve
+    samples: dict[str, dict[str, Array]]  # by model and measure; see `resample`
+
+    def estimates(self, model: str) -> dict[str, Estimate | None]:
+        """None where a measure is undefined, as precision is for a model that never says yes."""
+        measures = {name: values for name, values in self.samples[model].items() if name not in CELLS}
+        return {name: None if np.isnan(each[0]) else Estimate.of(each) for name, each in measures.items()}
+
+    def confusion(self, model: str) -> dict[str, int]:
+        return {name: int(self.samples[model][name][0]) for name in CELLS}
+
+    @property
+    def gains(self) -> dict[str, Estimate]:
+        """By how much the candidate's MCC is above each rival's."""
+        own = self.samples[self.candidate]["mcc"]
+        return {rival: Estimate.of(own - self.samples[rival]["mcc"]) for rival in RIVALS}
+
+    @property
+    def won(self) -> bool:
+        """It is clearly ahead of each rival, and luck does not explain its lead over the calendar."""
+        return all(gain.value >= MARGIN for gain in self.gains.values()) and self.gains[CALENDAR].low > 0
+
+    def scores(self, model: str) -> dict[str, Any]:
+        measures = {name: each and each._asdict() for name, each in self.estimates(model).items()}
+        return self.confusion(model) | measures
+
+
+def evaluate(cases: Cases, kinds: Sequence[str]) -> Report:
+    scores: dict[str, Array] = defaultdict(lambda: np.zeros(len(cases.years)))
+    scores[ALWAYS] += 1
+    calendar = calendar_of(cases.dates)
+    baselines = {CALENDAR: calendar, LAST: np.hstack([calendar, np.log1p(cases.last)])}
+    candidate = BLEND if len(kinds) > 1 else kinds[0]
+    for year in np.unique(cases.years):
+        log.info("%s: leaving out %d", cases.disease, year)
+        left_out = cases.years == year
+        for name, inputs in baselines.items():
+            line = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
+            line.fit(inputs[~left_out], cases.outbreak[~left_out])
+            scores[name][left_out] = line.decision_function(inputs[left_out])
+        trained = train(cases[~left_out], kinds)
+        each = {kind: trained.blend(kind) for kind in kinds}
+        for name, blend in {BLIND: trained.blend(blind=True), **each, candidate: trained.blend()}.items():
+            scores[name][left_out] = blend.score(cases[left_out])
+    samples = resample(cases.years, cases.dates)
+    return Report(
+        cases, candidate, {name: measure(own, cases.outbreak, samples) for name, own in scores.items()}
+    )

@@ -1,0 +1,97 @@
+"""Tables of daily or weekly weather, which is all that is left of most past seasons."""
+
+from collections import defaultdict
+from math import nan
+from pathlib import Path
+
+import numpy as np
+
+from farm import tables
+from farm.dates import DateOrder
+from farm.errors import BadInput
+from farm.numbers import find_decimal_mark, parse_number
+from farm.quantities import SCALES
+from farm.settings import plain_word
+from forecaster.diseases.model import HUMIDITY
+from forecaster.diseases.runs import Array, ratio
+from forecaster.outbreaks.daily import SUMMARY, Site, draw_hours
+from forecaster.outbreaks.scouting import FIELD_NAMES, dates_of, is_given
+
+LONGEST_PERIOD = 7  # days in a row of the table
+
+_REQUIRED = {
+    "date": ("day", "week start"),
+    "temperature_min": ("tmin", "min temperature", "low"),
+    "temperature_max": ("tmax", "max temperature", "high"),
+}
+_OPTIONAL = {
+    "field": FIELD_NAMES,
+    "rh_mean": ("humidity", "relative humidity", "rh"),
+    "rh_min": ("rh afternoon",),
+    "rh_max": ("rh morning",),
+    "rain": ("rainfall", "precipitation"),
+    "wind_speed": ("wind", "wind mean"),
+    "soil_moisture": (),
+}
+_FIGURES = {
+    "temperature_min": "low",
+    "temperature_max": "high",
+    "rh_mean": "humidity",
+    "rain": "rain",
+    "wind_speed": "wind",
+    "soil_moisture": "soil_moisture",
+}
+_MOST_RAIN = 2000  # mm in a row of the table
+
+
+def read_summaries(path: Path, order: DateOrder | None = None) -> dict[str, Site]:
+    """Each field's weather. That of a table with no field column is under the empty name."""
+    rows = tables.read_records(path, _REQUIRED, _OPTIONAL)
+    with tables.reading(path):
+        days = np.array(dates_of(rows, order), "M8[D]")
+        columns = {name: _column(rows, column) for column, name in _FIGURES.items()}
+        middle = (_column(rows, "rh_min") + _column(rows, "rh_max")) / 2
+        columns["humidity"] = np.where(np.isnan(columns["humidity"]), middle, columns["humidity"])
+        if not (columns["humidity"] > 1).any():
+            raise BadInput("there is no humidity in percent; add rh_mean, or rh_min and rh_max")
+        if (swapped := columns["low"] > columns["high"]).any():
+            raise BadInput(f"line {rows[swapped.argmax()].line}: temperature_min is above temperature_max")
+        by_field = defaultdict(list)
+        for index, row in enumerate(rows):
+            by_field[plain_word(row.cells["field"])].append(index)
+        steps = np.concatenate([np.diff(np.unique(days[own])).astype(int) for own in by_field.values()])
+        period = int(np.median(steps)) if len(steps) else 1
+        if period > LONGEST_PERIOD:
+            raise BadInput(f"its rows are {period} days apart; give daily or weekly weather")
+    columns["rain"] /= period
+    return {
+        field: _site(days[own], {name: values[own] for name, values in columns.items()}, period)
+        for field, own in by_field.items()
+    }
+
+
+def _column(rows: list[tables.Record], column: str) -> Array:
+    scale = SCALES[SUMMARY[_FIGURES[column]] if column in _FIGURES else HUMIDITY]
+    highest = _MOST_RAIN if column == "rain" else scale.highest
+    mark = find_decimal_mark(row.cells[column] for row in rows) or "."
+    values = np.full(len(rows), nan)
+    for index, (line, cells) in enumerate(rows):
+        if is_given(cell := cells[column]):
+            values[index] = value = parse_number(cell, mark)
+            if not scale.lowest <= value <= highest:
+                raise BadInput(
+                    f"line {line}: {column} is {cell!r}; give {scale.lowest:g} to {highest:g} {scale.unit}, "
+                    "or leave it empty"
+                )
+    return values
+
+
+def _site(days: Array, columns: dict[str, Array], period: int) -> Site:
+    """A row holds from its date, for the period. Rows that overlap are averaged."""
+    covered = ((days - days.min()).astype(int)[:, None] + np.arange(period)).ravel()
+    summary = {}
+    for name, column in columns.items():
+        values = column.repeat(period)
+        total, count = np.bincount(covered, np.nan_to_num(values)), np.bincount(covered, ~np.isnan(values))
+        summary[name] = ratio(total, count)[None]
+    return Site(days.min().item(), summary, draw_hours(summary), period)

@@ -1,0 +1,80 @@
+"""`cropsentry evaluate outbreaks`."""
+
+import logging
+from typing import TYPE_CHECKING
+
+from forecaster.outbreaks.cases import Cases
+from forecaster.outbreaks.measures import TAIL, Estimate
+from gateway import scouting
+from gateway.config import load_config_if_any
+from gateway.options import ConfigOption, JsonOption, print_json
+from gateway.stations import print_table
+
+if TYPE_CHECKING:
+    from forecaster.outbreaks.evaluation import Report
+
+
+def main(
+    records: scouting.RecordsArgument = None,
+    weather: scouting.WeatherOption = None,
+    daily: scouting.DailyOption = None,
+    disease: scouting.DiseaseOption = None,
+    at_least: scouting.AtLeastOption = None,
+    rise: scouting.RiseOption = None,
+    lead: scouting.LeadOption = None,
+    kinds: scouting.KindOption = None,
+    date_order: scouting.OrderOption = None,
+    as_json: JsonOption = False,
+    config_path: ConfigOption = None,
+) -> None:
+    """Score five classifiers on scouting records, leaving out one year at a time, beside the calendar."""
+    sources = scouting.Sources(load_config_if_any(config_path), records, weather, daily, date_order)
+    for cases in scouting.read_cases(sources, disease or (), lead, at_least, rise):
+        report = report_on(cases, scouting.kinds_of(kinds))
+        if as_json:
+            _print_rows(report)
+            continue
+        print_report(report, list(report.estimates(report.candidate)))
+        print(f"It {'beats' if report.won else 'does not beat'} the calendar.\n")
+
+
+def report_on(cases: Cases, kinds: list[str]) -> "Report":
+    from forecaster.outbreaks.evaluation import evaluate  # torch, which bad input need not wait for
+
+    logging.getLogger("learning").setLevel(logging.WARNING)  # each network takes under a second
+    return evaluate(cases, kinds)
+
+
+def print_report(report: "Report", measures: list[str]) -> None:
+    cases, per_table = report.cases, 4
+    print(
+        f"{cases.disease}: {cases.question}. {cases.outbreak.sum()} outbreaks in {len(cases.years)} visits, "
+        f"over {len(set(cases.years))} years. Brackets hold {1 - 2 * TAIL:.0%} intervals.\n"
+    )
+    cells = {
+        model: {name: str(count) for name, count in report.confusion(model).items()}
+        | {name: _show(each) for name, each in report.estimates(model).items() if name in measures}
+        for model in report.samples
+    }
+    columns = list(cells[report.candidate])
+    for start in range(0, len(columns), per_table):
+        names = columns[start : start + per_table]
+        header = ["", *(name.replace("_", " ") for name in names)]
+        print_table([header, *([model, *(row[name] for name in names)] for model, row in cells.items())])
+        print()
+    gains = "; ".join(f'"{rival}", {_show(gain, "+")}' for rival, gain in report.gains.items())
+    print(f"The {report.candidate}'s gain in MCC: over {gains}.")
+
+
+def _print_rows(report: "Report") -> None:
+    gains = {rival: gain._asdict() for rival, gain in report.gains.items()}
+    for model in report.samples:
+        verdict = {"mcc_gain": gains, "beats_calendar": report.won} if model == report.candidate else {}
+        print_json({"disease": report.cases.disease, "model": model, **report.scores(model), **verdict})
+
+
+def _show(estimate: Estimate | None, sign: str = "") -> str:
+    if not estimate:
+        return "-"
+    value, low, high = (f"{number:{sign}z.2f}" for number in estimate)
+    return f"{value} ({low} to {high})"

@@ -1,0 +1,73 @@
+"""`cropsentry train outbreaks`."""
+
+import shlex
+import sys
+
+from farm.crops import crop_named
+from farm.errors import BadInput
+from farm.settings import plain_word
+from forecaster.outbreaks.cases import Cases
+from forecaster.outbreaks.model import folder_of
+from gateway import scouting
+from gateway.commands.evaluate_outbreaks import print_report, report_on
+from gateway.config import Config, load_config
+from gateway.options import ConfigOption
+from learning.folder import CARD, Source
+
+
+def main(
+    records: scouting.RecordsArgument = None,
+    weather: scouting.WeatherOption = None,
+    daily: scouting.DailyOption = None,
+    disease: scouting.DiseaseOption = None,
+    at_least: scouting.AtLeastOption = None,
+    rise: scouting.RiseOption = None,
+    lead: scouting.LeadOption = None,
+    kinds: scouting.KindOption = None,
+    date_order: scouting.OrderOption = None,
+    config_path: ConfigOption = None,
+) -> None:
+    """Learn a model of each disease from scouting records and the weather before them.
+
+    It is enabled only if it beats the calendar in years that it was not trained on.
+    """
+    config = load_config(config_path)
+    if not config.fields:
+        raise BadInput("there is no field for a model to rate; add a [fields.<name>] section")
+    sources = scouting.Sources(config, records, weather, daily, date_order)
+    found = scouting.read_cases(sources, disease or (), lead, at_least, rise)
+    from forecaster.outbreaks.evaluation import MARGIN
+    from forecaster.outbreaks.making import make_model
+
+    name = records.name if records else "farmers' replies"
+    source = Source(name=name, credit=config.farm.name, licence="the farm's own")
+    command = shlex.join(["cropsentry", *sys.argv[1:]])
+    for cases in found:
+        report, folder = (
+            report_on(cases, scouting.kinds_of(kinds)),
+            folder_of(config.state_dir, cases.disease),
+        )
+        print_report(report, ["mcc", "auc"])
+        if report.won:
+            make_model(report, scouting.kinds_of(kinds), _crops(config, cases), source, command, folder)
+            print(f"It beats the calendar, and is enabled from the next assessment: {folder}\n")
+            continue
+        print(
+            f"It does not beat the calendar, and is not enabled. That takes {MARGIN} over each of those, "
+            'and an interval above 0 over "calendar".\n'
+        )
+        if (folder / CARD).exists():
+            (folder / CARD).unlink()
+            print(f"The earlier learned model of {cases.disease} is withdrawn.\n")
+
+
+def _crops(config: Config, cases: Cases) -> list[str]:
+    """Those of the scouted fields or, if none of them is in the config any more, all that get the disease."""
+    section = config.diseases.get(cases.disease)
+    hosts = {
+        plain_word(name): field.crop
+        for name, field in config.fields.items()
+        if cases.disease in (*crop_named(field.crop).diseases, *field.diseases)
+        or (section and field.crop in section.crops)
+    }
+    return sorted({hosts[name] for name in cases.fields if name in hosts} or set(hosts.values()))

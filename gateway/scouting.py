@@ -1,0 +1,175 @@
+"""Scouting records and their weather, for training and scoring outbreak models."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, time
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import typer
+
+from farm import diseases
+from farm.clock import hour_of
+from farm.dates import DateOrder
+from farm.errors import BadInput
+from farm.settings import plain_word, suggest
+from forecaster.outbreaks.cases import NEEDS, Cases, Question, gather
+from forecaster.outbreaks.daily import Site
+from forecaster.outbreaks.features import WINDOW_DAYS
+from forecaster.outbreaks.scouting import Visit, read_visits, replied_visits
+from forecaster.outbreaks.summaries import read_summaries
+from gateway.arguments import disease_named, field_named
+from gateway.config import Config
+from sensors.loggers.weather import read_weather
+from store.database import open_store
+from store.records import records
+from store.weather import field_weather
+
+log = logging.getLogger(__name__)
+
+LONGEST_LEAD = 28
+
+
+class Kind(StrEnum):
+    CNN = "cnn"
+    RNN = "rnn"
+    ANN = "ann"
+    SVM = "svm"
+    KNN = "knn"
+
+
+RecordsArgument = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="[RECORDS]", help="A table of date, field, disease and score. Without it, farmers' replies."
+    ),
+]
+WeatherOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Every field's weather. Without it, the store's.")
+]
+DailyOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Or a table of daily or weekly weather.")
+]
+DiseaseOption = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="Only this one. May be repeated.")
+]
+AtLeastOption = Annotated[
+    float | None,
+    typer.Option(metavar="SCORE", help="An outbreak is this score or more, not a first sighting."),
+]
+RiseOption = Annotated[
+    float | None, typer.Option(metavar="POINTS", help="Or this much of a rise since the field's last visit.")
+]
+LeadOption = Annotated[
+    int | None,
+    typer.Option(
+        min=1, max=LONGEST_LEAD, metavar="DAYS", help="How far ahead.", show_default="the shortest incubation"
+    ),
+]
+KindOption = Annotated[
+    list[Kind] | None,
+    typer.Option("--model", case_sensitive=False, help="May be repeated.", show_default="a blend of all"),
+]
+OrderOption = Annotated[DateOrder | None, typer.Option(case_sensitive=False, help="If dates leave it open.")]
+
+
+class Sources(NamedTuple):
+    config: Config | None
+    records: Path | None
+    weather: Path | None
+    daily: Path | None
+    order: DateOrder | None
+
+
+def kinds_of(given: Sequence[Kind] | None) -> list[str]:
+    return [kind.value for kind in Kind if not given or kind in given]
+
+
+def read_cases(
+    sources: Sources, only: Sequence[str], lead: int | None, at_least: float | None, rise: float | None
+) -> list[Cases]:
+    """For each disease that has enough records. It is an error if none has."""
+    if sources.weather and sources.daily:
+        raise BadInput("give --weather or --daily, not both")
+    if at_least is not None and rise is not None:
+        raise BadInput("give --at-least or --rise, not both")
+    if any(value is not None and not value > 0 for value in (at_least, rise)):
+        raise BadInput("--at-least and --rise take a number above 0")
+    visits = _visits(sources)
+    names = list(_diseases(sources.config, visits, only))
+    visits = [visit for visit in visits if visit.disease in (*names, None)]
+    sites = _sites(sources, visits)
+    found, refusals = [], []
+    for name in names:
+        question = Question(lead or diseases.disease_named(name).incubation_days[0], at_least, rise)
+        try:
+            found.append(gather(name, visits, sites, question))
+        except BadInput as error:
+            refusals.append(str(error))
+    if not found:
+        raise BadInput("\n".join(refusals))
+    for refusal in refusals:
+        log.warning("%s", refusal)
+    return found
+
+
+def _visits(sources: Sources) -> list[Visit]:
+    """Fields are known by their plain names, however they were typed."""
+    if sources.records:
+        visits = read_visits(sources.records, sources.order)
+    else:
+        config = _config(sources, "name a table of scouting records")
+        db = open_store(config.state_dir)
+        replies = [record for field in config.fields for record in records(db, field)]
+        visits = replied_visits(replies, config.farm.timezone)
+    return [visit._replace(field=plain_word(visit.field)) for visit in visits]
+
+
+def _diseases(config: Config | None, visits: Sequence[Visit], only: Sequence[str]) -> Iterator[str]:
+    recorded = sorted({visit.disease for visit in visits if visit.disease})
+    if not (only or recorded):
+        raise BadInput(f"no record names a disease yet. {NEEDS}")
+    for name in dict.fromkeys(map(plain_word, only or recorded)):
+        yield disease_named(config, name, config.fields) if config and config.fields else name
+
+
+def _sites(sources: Sources, visits: Sequence[Visit]) -> dict[str, Site]:
+    fields = sorted({visit.field for visit in visits})
+    if sources.daily:
+        tables = read_summaries(sources.daily, sources.order)
+        if len(tables) == 1:
+            return dict.fromkeys(fields, *tables.values())
+        for field in fields:
+            if field not in tables:
+                raise BadInput(
+                    f"{sources.daily}: there is no weather for {field!r}; {suggest(field, tables)}"
+                )
+        return tables
+    if sources.weather:
+        zone = _config(sources, "give daily weather with --daily").farm.timezone
+        return dict.fromkeys(fields, Site.of(read_weather(sources.weather, zone), zone))
+    return _stored(_config(sources, "give daily weather with --daily"), visits)
+
+
+def _stored(config: Config, visits: Sequence[Visit]) -> dict[str, Site]:
+    db = open_store(config.state_dir)
+    hours = [hour_of(datetime.combine(visit.day, time(), UTC)) for visit in visits]
+
+    @cache
+    def site(sensors: frozenset[str]) -> Site:
+        span = range(min(hours) - 24 * (WINDOW_DAYS + LONGEST_LEAD + 7), max(hours) + 48)
+        return Site.of(field_weather(db, sorted(sensors), span), config.farm.timezone)
+
+    only = next(iter(config.fields)) if len(config.fields) == 1 else ""
+    return {
+        field: site(frozenset(config.fields[field_named(config, field or only)].sensors))
+        for field in sorted({visit.field for visit in visits})
+    }
+
+
+def _config(sources: Sources, otherwise: str) -> Config:
+    if not sources.config:
+        raise BadInput(f"there is no config.toml; name the config file with --config, or {otherwise}")
+    return sources.config
