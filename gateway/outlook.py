@@ -111,12 +111,11 @@ def status_lines(db: Database, config: Config) -> list[str]:
 
 
 def _describe(score: Score) -> str:
-    naive, digits = (
-        ("no change", 3) if score.quantity is Quantity.SOIL_MOISTURE else ("same hour yesterday", 1)
-    )
+    soil = score.quantity is Quantity.SOIL_MOISTURE
+    error, naive = (f"{each:.{3 if soil else 1}f}" for each in (score.error, score.naive_error))
     return (
-        f"{score.quantity.replace('_', ' ')}, {score.span}: {score.error:.{digits}f} {SCALES[score.quantity].unit}"
-        f" ({naive}: {score.naive_error:.{digits}f}); {score.coverage:.0%} within p10-p90"
+        f"{score.quantity.replace('_', ' ')}, {score.span}: {error} {SCALES[score.quantity].unit}"
+        f" ({'no change' if soil else 'same hour yesterday'}: {naive}); {score.coverage:.0%} within p10-p90"
     )
 
 

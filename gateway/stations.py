@@ -1,16 +1,18 @@
 """Weather files and their positions, for training and scoring the forecaster."""
 
-import csv
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from pydantic import BaseModel, Field, ValidationError
 
+from farm import tables
 from farm.errors import BadInput
+from farm.numbers import parse_number
 from farm.quantities import SCALES
-from farm.settings import plain_word, suggest
+from farm.settings import suggest
+from farm.site import parse_zone
 from farm.weather import Weather
 from forecaster.weather.history import Record, Station
 from forecaster.weather.scores import Score
@@ -19,6 +21,8 @@ from learning.folder import Source
 from sensors.loggers.weather import read_weather
 
 INDEX = "stations.csv"
+_NEEDED = {"id": ["station"], "lat": ["latitude"], "lon": ["longitude"]}
+_OPTIONAL = {"tz": ["timezone", "time zone"], "publisher": [], "licence": ["license"]}
 
 WeatherArgument = Annotated[
     list[Path] | None,
@@ -30,19 +34,11 @@ LeaveOutOption = Annotated[
 StepsOption = Annotated[int | None, typer.Option(min=1, help="Batches for each network.")]
 
 
-class _Entry(BaseModel):
-    id: str
-    lat: float = Field(ge=-90, le=90)
-    lon: float = Field(ge=-180, le=180)
-    publisher: str = "not stated"
-    licence: str = "not stated"
-
-
 def read_records(paths: Sequence[Path], config: Config | None) -> list[Record]:
     records = []
     for path in paths:
         if path.is_dir():
-            records += [_listed(entry, path) for entry in _read_index(path / INDEX)]
+            records += [_listed(row, path) for row in tables.read_records(path / INDEX, _NEEDED, _OPTIONAL)]
         elif config:
             records.append(farm_record(path.name, config, read_weather(path, config.farm.timezone)))
         else:
@@ -90,19 +86,20 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
         print("|", " | ".join(map(str.ljust, row, widths)), "|")
 
 
-def _read_index(path: Path) -> list[_Entry]:
+def _listed(row: tables.Record, folder: Path) -> Record:
+    name, place = row.cells["id"], f"{folder / INDEX}, line {row.line}"
+    latitude, longitude = parse_number(row.cells["lat"]), parse_number(row.cells["lon"])
+    if not (abs(latitude) <= 90 and abs(longitude) <= 180) or re.search(
+        "[sw]", row.cells["lat"] + row.cells["lon"], re.I
+    ):
+        raise BadInput(f"{place}: give lat and lon in degrees, negative for south and west")
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            return [
-                _Entry(**{plain_word(key): cell for key, cell in row.items()}) for row in csv.DictReader(file)
-            ]
-    except (OSError, ValidationError) as error:
-        raise BadInput(f"{path}: cannot read the stations' id, lat and lon: {error}") from error
-
-
-def _listed(entry: _Entry, folder: Path) -> Record:
-    file = next((file for file in sorted(folder.iterdir()) if file.name.startswith(f"{entry.id}.")), None)
-    if not file:
-        raise BadInput(f"{folder / INDEX}: there is no file for {entry.id!r}, such as {entry.id}.csv")
-    source = Source(name=entry.id, credit=entry.publisher, licence=entry.licence)
-    return Record(source, Station(read_weather(file), entry.lat, entry.lon))
+        zone = parse_zone(row.cells["tz"]) if row.cells["tz"] else None
+    except ValueError as error:
+        raise BadInput(f"{place}: {error}") from error
+    files = [file for file in sorted(folder.iterdir()) if file.name.lower().startswith(f"{name.lower()}.")]
+    if not files:
+        raise BadInput(f"{place}: there is no file for {name!r}, such as {name}.csv")
+    credit, licence = (row.cells[key] or "not stated" for key in ("publisher", "licence"))
+    station = Station(read_weather(files[0], zone), latitude, longitude)
+    return Record(Source(name=name, credit=credit, licence=licence), station)

@@ -1,6 +1,6 @@
 """Past forecasts, their scores, each site's correction, and the last regional forecast."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,7 @@ def forget_forecasts(db: Database, before: int) -> None:
     db.execute("DELETE FROM forecasts WHERE start < ?", (before,))
 
 
-def replace_scores(db: Database, by_site: dict[str, tuple[int, Sequence[Sequence[Any]]]]) -> None:
+def replace_scores(db: Database, by_site: Mapping[str, tuple[int, Sequence[Sequence[Any]]]]) -> None:
     """For each site, how many forecasts were scored, and the rows of figures."""
     with db:
         db.execute("DELETE FROM forecast_scores")

@@ -1,4 +1,4 @@
-"""SVM and KNN. scikit-learn fits them, and what it learns is exported like a network, to be served like one."""
+"""SVM and KNN. scikit-learn fits them, and what it learns is exported and served like a network."""
 
 from abc import ABC, abstractmethod
 
@@ -26,7 +26,7 @@ def _constant(values: np.ndarray) -> nn.Parameter:
 
 
 def _flatten(steps: Tensor, context: Tensor, day: Tensor) -> Tensor:
-    guesses = day[..., : len(FORECAST) * GUESSES].unflatten(1, (-1, 3)).mean(2)
+    guesses = torch.unflatten(day[..., : len(FORECAST) * GUESSES], 1, (-1, 3)).mean(2)
     return torch.cat([steps[:, -24:].flatten(1), context, guesses.flatten(1)], dim=1)
 
 
@@ -69,9 +69,8 @@ class ExampleModel(nn.Module, ABC):
     def forward(self, steps: Tensor, context: Tensor, day: Tensor) -> Tensor:
         here = _flatten(steps, context, day) @ self.axes
         squared = here.square().sum(1, keepdim=True) - 2 * here @ self.points.T + self.points.square().sum(1)
-        return (self.predict(squared) @ self.shapes).unflatten(
-            1, (len(FORECAST), LEAD_HOURS, 1)
-        ) + self.spread
+        middle = self.predict(squared) @ self.shapes
+        return torch.unflatten(middle, 1, (len(FORECAST), LEAD_HOURS, 1)) + self.spread
 
 
 class SupportVectors(ExampleModel):

@@ -41,7 +41,8 @@ class Station:
     def before(self, starts: Hours, length: int = HISTORY_HOURS) -> Singles:
         """`[start, quantity, hour]`: the hours that lead up to each start."""
         table = self.table(range(starts.min() - length, starts.max()))
-        return sliding_window_view(table, length, axis=1).swapaxes(0, 1)[starts - starts.min()]
+        windows: Singles = sliding_window_view(table, length, axis=1).swapaxes(0, 1)[starts - starts.min()]
+        return windows
 
     def after(self, starts: Hours) -> Singles:
         """`[start, quantity, lead]`: what a forecast from each start should have said."""
@@ -49,7 +50,7 @@ class Station:
 
     def starts(self, every: int, history: int = 24) -> Hours:
         """Hours from which a forecast can be both made and checked."""
-        known = np.isfinite(self.table(self.weather.hours)[: len(FORECAST)]).any(axis=0)
+        known = np.isfinite(self.table(self.weather.hours)[: len(FORECAST)]).sum(axis=0) > 0
         offsets = np.arange(history, len(known) - LEAD_HOURS + 1, every)
         return offsets[known[offsets - 1] & known[offsets]] + self.weather.hours.start
 

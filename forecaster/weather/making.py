@@ -46,7 +46,7 @@ def make_new(
     if not is_leader():
         return
     card = Card(
-        description="Quantiles of temperature, humidity and soil moisture for 72 hours, from 28 days of weather.",
+        description="Quantiles of temperature, humidity and soil moisture, 72 hours ahead.",
         command=command,
         trained_on=[record.source for record in records],
         scores={},

@@ -47,7 +47,7 @@ def fetch(settings: OpenMeteoSettings, farm: Farm) -> Weather:
 
 def _midpoints(instants: list[float | None]) -> Floats:
     values = np.array([instants], float)
-    return (values[:, :-1] + values[:, 1:]) / 2
+    return np.asarray((values[:, :-1] + values[:, 1:]) / 2, float)
 
 
 def _download(settings: OpenMeteoSettings, farm: Farm) -> bytes:

@@ -10,12 +10,14 @@ _SLOPE, _OFFSET = 17.625, 243.04
 
 def dew_point(temperature: Singles, humidity: Singles) -> Singles:
     moisture = np.log(np.maximum(humidity, 1) / 100) + _SLOPE * temperature / (_OFFSET + temperature)
-    return _OFFSET * moisture / (_SLOPE - moisture)
+    dew: Singles = _OFFSET * moisture / (_SLOPE - moisture)
+    return dew
 
 
 def humidity_at(temperature: Singles, dew: Singles) -> Singles:
     shortfall = _SLOPE * (dew / (_OFFSET + dew) - temperature / (_OFFSET + temperature))
-    return 100 * np.exp(np.minimum(shortfall, 0))
+    humidity: Singles = 100 * np.exp(np.minimum(shortfall, 0))
+    return humidity
 
 
 def year_angle(hours: Hours) -> Singles:

@@ -22,7 +22,7 @@ BLEND = (Kind.ANN, Kind.RNN, Kind.CNN)
 
 class OpenMeteoSettings(Section):
     enabled: bool = False  # asking tells Open-Meteo where the farm is
-    every: Duration = Field(timedelta(hours=3), ge=timedelta(minutes=15))
+    every: Duration = Field(default=timedelta(hours=3), ge=timedelta(minutes=15))
     api_key_file: ConfigPath | None = None
     api_url: HttpUrl | None = None
 
@@ -39,6 +39,6 @@ class OpenMeteoSettings(Section):
 
 
 class ForecastSettings(Section):
-    every: Duration = Field(timedelta(hours=1), ge=timedelta(seconds=1))
-    models: tuple[Annotated[Kind, Word], ...] = Field(BLEND, min_length=1)
+    every: Duration = Field(default=timedelta(hours=1), ge=timedelta(seconds=1))
+    models: tuple[Annotated[Kind, Word], ...] = Field(default=BLEND, min_length=1)
     open_meteo: OpenMeteoSettings = Field(default_factory=OpenMeteoSettings)

@@ -5,6 +5,7 @@ A few stations are too few to learn from, and none of them is a farm. Variants a
 
 import numpy as np
 from numpy.random import Generator
+from scipy.ndimage import uniform_filter1d
 
 from farm.weather import Weather
 from forecaster.weather.history import (
@@ -102,8 +103,6 @@ def _move_climate(table: Singles, random: Generator) -> None:
 
 
 def _running_mean(values: Singles, length: int, axis: int = 0) -> Singles:
-    from scipy.ndimage import uniform_filter1d
-
     known = np.isfinite(values)
     total, count = (
         uniform_filter1d(part, length, axis) for part in (np.where(known, values, 0), np.float32(known))
@@ -147,4 +146,4 @@ def simulate_soil(rain: Singles, sun: Singles, random: Generator, watering: str 
         levels.append(level)
     warmth = random.normal(0.002, 0.004) * np.roll(sun, random.integers(1, 5))  # probes feel temperature
     noise = random.normal(0, random.uniform(0, 0.0008), len(sun))
-    return (np.array(levels) + warmth + noise).astype(np.float32)
+    return np.asarray(levels + warmth + noise, np.float32)

@@ -11,7 +11,6 @@ from farm.quantities import SCALES, Quantity
 from forecaster.weather.history import FORECAST, LEAD_HOURS, Singles, Station
 from forecaster.weather.model import Forecaster, load_forecaster
 from forecaster.weather.quantiles import BAND, LEVELS
-from forecaster.weather.settings import BLEND
 from gateway.config import load_config_if_any
 from gateway.options import ConfigOption, JsonOption, ZoneOption, print_json
 from sensors.loggers.weather import read_weather
@@ -31,9 +30,10 @@ def main(
         latitude, longitude = config.farm.latitude, config.farm.longitude
     if latitude is None or longitude is None or math.isnan(latitude + longitude):
         raise BadInput("say where the weather was measured, with both --latitude and --longitude")
-    forecaster = load_forecaster(config and config.state_dir, config.forecast.models if config else BLEND)
+    forecaster = load_forecaster(config.state_dir, config.forecast.models) if config else load_forecaster()
+    zone = zone or (config.farm.timezone if config else None)
     for file in files:
-        station = Station(read_weather(file, zone or (config and config.farm.timezone)), latitude, longitude)
+        station = Station(read_weather(file, zone), latitude, longitude)
         bands = {
             quantity: {
                 name: values[:, level].astype(float).round(_digits(quantity) + 1).tolist()
