@@ -29,7 +29,6 @@ class Examiner:
 def _answer(questions: Sequence[Question], state_dir: Path, device: Device) -> list[Answer]:
     """Runs in the worker, the only process to load the models."""
     from image_ingest.diagnosis import diagnose
-
     from image_ingest.pictures import kept_copy
 
     verdicts = diagnose(questions, state_dir, device)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from farm.errors import BadInput
+from farm.settings import suggest
 from learning.folder import CARD, find_model
 
 SHIPPED = Path(__file__).with_name("models")
@@ -18,6 +20,12 @@ def crops_with_models(state_dir: Path | None) -> list[str]:
     return sorted(
         {card.parent.name.removeprefix(PREFIX) for home in homes for card in home.glob(f"{PREFIX}*/{CARD}")}
     )
+
+
+def require_model(crop: str, state_dir: Path | None) -> Path:
+    if folder := model_folder(crop, state_dir):
+        return folder
+    raise BadInput(f"{lacks_model(crop)}, or {suggest(crop, crops_with_models(state_dir))}")
 
 
 def lacks_model(crop: str) -> str:

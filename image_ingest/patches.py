@@ -22,7 +22,7 @@ BLANK_SPREAD = 8
 
 @dataclass(frozen=True)
 class Patches:
-    pixels: NDArray[np.uint8]  # [patch, row × column × colour]
+    pixels: NDArray[np.uint8]  # [patch, its pixels, row by row]
     cells: NDArray[np.int64]  # where each lies in the grid, counted along the rows
     grid: tuple[int, int]  # rows, columns
 

@@ -1,4 +1,4 @@
-"""The backbone in torch: DINOv2-small, reading any set of patches. It is exported from here, and runs here on CUDA."""
+"""The backbone in torch: DINOv2-small, reading any set of patches. For export, and for CUDA."""
 
 import tempfile
 from pathlib import Path
@@ -15,7 +15,7 @@ from learning.export import export_network
 WIDTH = 384
 HEADS = 6
 PLACES = 37  # the side of the pretrained table of positions
-TAPS = (4, 6, 8, 10, 12)  # the blocks whose output is passed on
+TAPS = (8, 10, 12)  # the blocks whose output is passed on
 
 PIXEL_MEAN = (0.485, 0.456, 0.406)
 PIXEL_SPREAD = (0.229, 0.224, 0.225)
@@ -45,8 +45,8 @@ class Block(nn.Module):
         query, key, value = heads.chunk(3, dim=-3)
         heard = (query @ key.transpose(-2, -1)).softmax(-1) @ value
         tokens = tokens + self.mix(heard.transpose(-3, -2).flatten(-2))
-        tokens = tokens + self.narrow(functional.gelu(self.widen(self.norm2(tokens))))
-        return tokens
+        change: Tensor = self.narrow(functional.gelu(self.widen(self.norm2(tokens))))
+        return tokens + change
 
 
 class Transformer(nn.Module):
@@ -58,7 +58,7 @@ class Transformer(nn.Module):
         self.blocks = nn.ModuleList(Block() for _ in range(max(TAPS)))
 
     def forward(self, pixels: Tensor, centres: Tensor) -> Tensor:
-        """[..., 1 + patch, tap × width]: a summary of the picture, then a description of each patch."""
+        """[..., 1 + patch, feature]: a summary of the picture, then a description of each patch."""
         tokens = self.embed(pixels.float() / 127.5 - 1) + self._position(centres)
         tokens = torch.cat([self.summary.expand(*tokens.shape[:-2], 1, WIDTH), tokens], dim=-2)
         taps = []
@@ -74,7 +74,7 @@ class Transformer(nn.Module):
 
     @classmethod
     def pretrained(cls, name: str) -> Self:
-        """From Hugging Face by name, or from a folder. Fixed scales are folded into the weights beside them."""
+        """From Hugging Face by name, or from a folder. Fixed scales are folded into the weights."""
         from huggingface_hub import hf_hub_download
         from safetensors.torch import load_file
 

@@ -1,0 +1,128 @@
+"""A crop's classifier, which hears two opinions.
+
+The spotter looks for signs of disease, patch by patch. It was trained to ignore who took a photo, so it is
+the better guide on a new camera. The memory compares the whole photo with those that it was taught. It knows
+their cameras and fields, and is heard only as far as the photo is familiar.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from image_ingest.arrays import Arrays, Codes, Floats, softmax
+from image_ingest.lens import Sight
+from learning.folder import CARD, Card
+
+SPOTTER, MEMORY = "spotter.npz", "memory.npz"
+SHARPNESS = 2  # of the memory's kernel
+NEIGHBOURS = 3  # whose likeness to a photo is its familiarity
+
+
+@dataclass(frozen=True)
+class Spotter(Arrays):
+    """Several small networks, averaged."""
+
+    hidden: Floats  # [member, feature, unit]
+    hidden_bias: Floats  # [member, 1, unit]
+    output: Floats  # [member, unit, class]
+    prior: Floats  # [class]: what is added on an unfamiliar photo
+
+    def evidence(self, patches: Floats) -> Floats:
+        """[member, patch, class]."""
+        return np.asarray(np.maximum(patches @ self.hidden + self.hidden_bias, 0) @ self.output)
+
+    def logits(self, patches: Floats) -> Floats:
+        """[member, class], about 0. A soft maximum, so that one lesion can speak for the photo."""
+        evidence = self.evidence(patches)
+        top = evidence.max(axis=1)
+        logits = top + np.log(np.exp(evidence - top[:, None]).sum(axis=1))
+        return np.asarray(logits - logits.mean(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Memory(Arrays):
+    """Kernel ridge regression on the gists of the photos that were taught."""
+
+    gists: Floats
+    classes: Codes
+    weights: Floats  # [photo, class]
+
+    def recall(self, gists: Floats) -> tuple[Floats, Floats]:
+        """For each gist, the votes for each class and how familiar it is."""
+        likeness = gists @ self.gists.T
+        return kernel(likeness) @ self.weights, familiarity(likeness)
+
+
+def kernel(likeness: Floats) -> Floats:
+    return np.asarray(np.exp(SHARPNESS * (likeness - 1)))
+
+
+def familiarity(likeness: Floats) -> Floats:
+    nearest = min(NEIGHBOURS, likeness.shape[1])
+    return np.asarray(np.partition(likeness, -nearest, axis=1)[:, -nearest:].mean(axis=1))
+
+
+class Calibration(BaseModel):
+    """Fitted on photos that were held out."""
+
+    spotter_weight: float
+    memory_weight: float
+    foreign: float  # the familiarity at which the memory begins to be heard
+    familiar: float  # from here it is heard in full, and an answer may be `ok`
+    sure: float  # the least score of an `ok` answer
+
+    def blend(self, logits: Floats, prior: Floats, votes: Floats, familiarity: Floats) -> Floats:
+        """[photo, class] probabilities."""
+        trust = np.interp(familiarity, [self.foreign, self.familiar], [0, 1])[:, None]
+        return softmax(
+            self.spotter_weight * (logits + (1 - trust) * prior) + self.memory_weight * trust * votes
+        )
+
+
+class PhotoCard(Card):
+    crop: str
+    labels: list[str]
+    laboratory_only: bool = False
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
+class Classifier:
+    card: PhotoCard
+    spotter: Spotter
+    memory: Memory
+
+    def probabilities(self, sight: Sight) -> tuple[Floats, float]:
+        """With the photo's familiarity."""
+        votes, familiarity = self.memory.recall(sight.gist[None])
+        logits = self.spotter.logits(sight.patches).mean(axis=0, keepdims=True)
+        return self.card.calibration.blend(logits, self.spotter.prior, votes, familiarity)[0], float(
+            familiarity[0]
+        )
+
+    def evidence(self, sight: Sight, label: str) -> Floats:
+        """Each patch's case for a label, against the others."""
+        code = self.card.labels.index(label)
+        evidence = self.spotter.evidence(sight.patches).mean(axis=0)
+        if not evidence[:, code].any():  # a label that the farm taught, which the spotter has never seen
+            return np.linalg.norm(sight.patches - sight.patches.mean(axis=0), axis=1).astype(np.float32)
+        return np.asarray(evidence[:, code] - evidence.mean(axis=1))
+
+    def write(self, folder: Path) -> None:
+        (folder / CARD).unlink(missing_ok=True)  # the daemon must not pair it with the new arrays
+        self.spotter.write(folder / SPOTTER)
+        self.memory.write(folder / MEMORY)
+        self.card.write(folder)
+
+
+def load_classifier(folder: Path) -> Classifier:
+    """Read again when it has been retrained."""
+    return _load(folder, (folder / CARD).stat().st_mtime_ns)
+
+
+@lru_cache(16)
+def _load(folder: Path, _changed: int) -> Classifier:
+    return Classifier(PhotoCard.read(folder), Spotter.read(folder / SPOTTER), Memory.read(folder / MEMORY))

@@ -1,0 +1,66 @@
+"""From probabilities to `ok`, `unsure` or "not this crop"."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from image_ingest.arrays import Arrays, Floats
+from image_ingest.catalogue import BACKBONE, crops_with_models, require_model
+from image_ingest.classifier import Classifier, familiarity, load_classifier
+from image_ingest.lens import Sight
+from image_ingest.verdicts import Verdict
+
+WEEDS = "weeds.npz"
+
+# To be called another plant, a photo must be this like it, and by this much more than it is like the crop.
+LIKE_ANOTHER, CLEAR_MARGIN = 0.5, 0.25
+
+CLOSER = "take another, by daylight, with one affected leaf filling the picture"
+TORN = f"the signs are not clear; {CLOSER}"
+FOREIGN = f"it is unlike the photos that the model learned from; {CLOSER}, or teach it with `train photos`"
+LABORATORY = "the model knows only laboratory photos of this crop; teach it yours with `train photos`"
+
+
+@dataclass(frozen=True)
+class Weeds(Arrays):
+    """Photos of plants that have no classifier."""
+
+    gists: Floats
+
+
+def judge(classifier: Classifier, sight: Sight) -> Verdict:
+    card = classifier.card
+    probabilities, familiar = classifier.probabilities(sight)
+    if _likeness_to_others(classifier, sight) > max(LIKE_ANOTHER, familiar + CLEAR_MARGIN):
+        return Verdict.unusable(
+            f"this does not look like {card.crop}; check the crop, or take a closer photo"
+        )
+    likeliest = tuple(
+        (card.labels[n], round(float(probabilities[n]), 3)) for n in np.argsort(-probabilities)[:2]
+    )
+    if familiar < card.calibration.familiar:
+        doubt = LABORATORY if card.laboratory_only else FOREIGN
+    else:
+        doubt = None if probabilities.max() >= card.calibration.sure else TORN
+    signature = (sight.gist / np.linalg.norm(sight.gist)).astype(np.float16).tobytes()
+    return Verdict("unsure" if doubt else "ok", *likeliest[0], doubt, likeliest, signature)
+
+
+def _likeness_to_others(own: Classifier, sight: Sight) -> float:
+    rivals = [rival for rival in _shipped() if rival.card.crop != own.card.crop]
+    if own.card.laboratory_only:  # to such a model, its own crop in a field looks like any other
+        others = [rival.memory.gists for rival in rivals if rival.card.laboratory_only]
+    else:
+        others = [rival.memory.gists for rival in rivals] + [_weeds().gists]
+    return max((float(familiarity(sight.gist[None] @ gists.T)[0]) for gists in others), default=0)
+
+
+@cache
+def _shipped() -> list[Classifier]:
+    return [load_classifier(require_model(crop, None)) for crop in crops_with_models(None)]
+
+
+@cache
+def _weeds() -> Weeds:
+    return Weeds.read(BACKBONE.with_name(WEEDS))

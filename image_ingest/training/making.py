@@ -1,0 +1,102 @@
+"""Making every crop's classifier from nothing, as the shipped ones were."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from farm.errors import BadInput
+from image_ingest.arrays import Floats
+from image_ingest.catalogue import BACKBONE, PREFIX
+from image_ingest.classifier import Classifier, PhotoCard
+from image_ingest.judgement import WEEDS, Weeds
+from image_ingest.lens import LENS, Lens, summarise
+from image_ingest.training.collection import read_collection
+from image_ingest.training.credits import DINOV2, LABORATORY, credits_for
+from image_ingest.training.features import Features, load_tokens
+from image_ingest.training.lessons import Lessons
+from image_ingest.training.remembering import HeldOut, calibrate, recall_held_out, remember
+from image_ingest.training.spotting import train_spotter
+from learning.folder import Card
+from learning.training import is_leader
+
+logger = logging.getLogger(__name__)
+
+OTHER = "other"  # the folder of plants that are none of the crops
+PATCH_FEATURES, GIST_FEATURES = 320, 224
+LENS_PHOTOS, LENS_PATCHES = 3000, 40_000
+EPOCHS = 12
+
+
+def make_all(
+    root: Path, crops: Sequence[str], features: Features, output: Path, command: str
+) -> dict[str, PhotoCard]:
+    """`root` has a folder for each crop, and `other`. Photos marked `test` are not opened."""
+    examples = {
+        name: [e for e in read_collection(root / name) if e.split != "test"] for name in (*crops, OTHER)
+    }
+    if lacking := [name for name in examples if not examples[name]]:
+        raise BadInput(f"{root / lacking[0]}: every photo is marked test; mark some train")
+    files = {name: features.of([example.path for example in examples[name]]) for name in examples}
+    lens = grind_lens([file for each in files.values() for file in each])
+    cards = {}
+    for crop in crops:
+        logger.info("training on %d photos of %s", len(examples[crop]), crop)
+        classifier = make_classifier(crop, Lessons.through(lens, examples[crop], files[crop]), command)
+        if is_leader():
+            classifier.write(output / (PREFIX + crop))
+            cards[crop] = classifier.card
+    if is_leader():
+        shared = output / BACKBONE.parent.name
+        lens.write(shared / LENS)
+        Weeds(Lessons.through(lens, examples[OTHER], files[OTHER]).gists).write(shared / WEEDS)
+        sources = credits_for(example for each in examples.values() for example in each)
+        description = (
+            "DINOv2-small in eight bits, the principal components of its output, and other plants' gists"
+        )
+        Card(description=description, command=command, trained_on=[DINOV2, *sources], scores={}).write(shared)
+    return cards
+
+
+def make_classifier(crop: str, lessons: Lessons, command: str, epochs: int = EPOCHS) -> Classifier:
+    spotter, classes = train_spotter(lessons, epochs), lessons.codes(lessons.labels)
+    memory = remember(lessons.gists, classes, len(lessons.labels))
+    logits = [
+        spotter.logits(sight.patches)[fold]
+        for sight, fold in zip(lessons.sights(), lessons.folds, strict=True)
+    ]
+    held = HeldOut(np.stack(logits), *recall_held_out(memory, lessons.folds), classes)
+    calibration, scores = calibrate(held, spotter.prior)
+    card = PhotoCard(
+        description=f"Names diseases of {crop} in photos",
+        command=command,
+        trained_on=[DINOV2, *credits_for(lessons.examples)],
+        scores={"cross_validation": scores},
+        crop=crop,
+        labels=lessons.labels,
+        laboratory_only=all(example.source in LABORATORY for example in lessons.examples),
+        calibration=calibration,
+    )
+    return Classifier(card, spotter, memory)
+
+
+def grind_lens(files: Sequence[Path]) -> Lens:
+    random = np.random.default_rng(0)
+    chosen = random.permutation(len(files))[:LENS_PHOTOS]
+    wholes, parts = [], []
+    for tokens in (load_tokens(files[number]) for number in chosen):
+        wholes.append(summarise(tokens))
+        parts.append(tokens[1 + random.permutation(len(tokens) - 1)[: LENS_PATCHES // len(chosen)]])
+    gist_mean, gist_spread, gist_axes, _ = _principal_axes(np.stack(wholes), GIST_FEATURES)
+    mean, spread, axes, variances = _principal_axes(np.concatenate(parts), PATCH_FEATURES)
+    # Half way to white: a lesion moves a patch less than the background does.
+    gains = variances**-0.25 / np.sqrt(variances).mean() ** 0.5
+    return Lens(mean, axes * gains / spread[:, None], gist_mean, gist_spread, gist_axes)
+
+
+def _principal_axes(rows: Floats, count: int) -> tuple[Floats, Floats, Floats, Floats]:
+    mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
+    standard = (rows - mean) / spread
+    variances, axes = np.linalg.eigh(standard.T @ standard / len(rows))
+    return mean, spread, axes[:, ::-1][:, :count].copy(), np.maximum(variances[::-1][:count], 1e-3)

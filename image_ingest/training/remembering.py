@@ -1,0 +1,76 @@
+"""Fitting the memory, and calibrating a classifier on held-out photos. This needs no torch."""
+
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from image_ingest.arrays import Codes, Floats
+from image_ingest.classifier import Calibration, Memory, kernel
+from learning.scoring import Confusion
+
+RIDGE = 0.2
+NO_FOLD = -1  # of a photo that is never held out
+
+# Of held-out photos, the percentages that fall below `foreign` and `familiar`.
+FOREIGN_SHARE, UNFAMILIAR_SHARE = 1, 8
+AIMED_PRECISION = 0.92  # a little over the 90 % that an `ok` promises
+LEAST_SURE = 0.7
+
+
+class HeldOut(NamedTuple):
+    """For each photo, what was said by parts that had not been taught it."""
+
+    logits: Floats
+    votes: Floats
+    familiarity: Floats
+    classes: Codes
+
+
+def remember(gists: Floats, classes: Codes, class_count: int) -> Memory:
+    targets = np.eye(class_count, dtype=np.float32)[classes] - 1 / class_count
+    system = kernel(gists @ gists.T) + RIDGE * np.eye(len(gists), dtype=np.float32)
+    return Memory(gists, classes, np.linalg.solve(system, targets).astype(np.float32))
+
+
+def recall_held_out(memory: Memory, folds: Codes) -> tuple[Floats, Floats]:
+    """Votes and familiarity of the photos that have a fold, from a memory without that fold."""
+    votes, familiarity = np.zeros_like(memory.weights), np.zeros(len(folds), np.float32)
+    for fold in set(folds) - {NO_FOLD}:
+        out = folds == fold
+        rest = remember(memory.gists[~out], memory.classes[~out], votes.shape[1])
+        votes[out], familiarity[out] = rest.recall(memory.gists[out])
+    return votes[folds != NO_FOLD], familiarity[folds != NO_FOLD]
+
+
+def calibrate(held: HeldOut, prior: Floats) -> tuple[Calibration, dict[str, float]]:
+    """With the scores that it gives on those photos."""
+    foreign, familiar = np.percentile(held.familiarity, [FOREIGN_SHARE, UNFAMILIAR_SHARE]).round(3).tolist()
+
+    def blend(calibration: Calibration) -> Floats:
+        return calibration.blend(held.logits, prior, held.votes, held.familiarity)
+
+    def surprise(calibration: Calibration) -> float:
+        return float(-np.log(blend(calibration)[np.arange(len(held.classes)), held.classes] + 1e-3).mean())
+
+    candidates = (
+        Calibration(
+            spotter_weight=tenths / 10, memory_weight=halves / 2, foreign=foreign, familiar=familiar, sure=1
+        )
+        for tenths, halves in product(range(1, 16), range(21))
+    )
+    best = min(candidates, key=surprise)
+    scores, guesses = blend(best).max(axis=1), blend(best).argmax(axis=1)
+    right, known = guesses == held.classes, held.familiarity >= familiar
+    best.sure = _least_sure(scores[known], right[known])
+    ok = known & (scores >= best.sure)
+    summary = Confusion.of(held.classes.astype(str).tolist(), guesses.astype(str).tolist()).summary()
+    summary |= {"ok": ok.mean(), "ok_right": right[ok].sum() / max(ok.sum(), 1)}
+    return best, {"photos": len(ok)} | {name: round(float(value), 3) for name, value in summary.items()}
+
+
+def _least_sure(scores: Floats, right: np.ndarray) -> float:
+    """One imagined error keeps a handful of lucky photos from earning an `ok`."""
+    order = np.argsort(-scores)
+    enough = np.cumsum(right[order]) / np.arange(2, len(order) + 2) >= AIMED_PRECISION
+    return round(max(float(scores[order][enough].min()), LEAST_SURE), 3) if enough.any() else 1.1
