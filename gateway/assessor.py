@@ -1,8 +1,6 @@
-"""When fields are assessed: on schedule, after a photo, and once a backfill pauses."""
+"""When fields are assessed: on schedule, after a photo or a report, and once a backfill pauses."""
 
 from datetime import datetime, timedelta
-
-from store.photos import newest_finding
 
 from farm.clock import to_micros
 from gateway.assessment import assess
@@ -10,6 +8,8 @@ from gateway.config import Config
 from gateway.jobs import Job
 from store import log
 from store.database import Database
+from store.photos import newest_finding
+from store.records import newest_record
 
 LATE = timedelta(hours=2)  # a reading older than this on arrival is part of a backfill
 PAUSE = timedelta(seconds=2)
@@ -22,23 +22,23 @@ class Assessor:
         self.hurry = False  # assess at the next run, whatever else holds
         self._config = config
         self._batch: int | None = None
-        self._finding = 0
+        self._seen = 0, 0  # the newest finding and record
         self._assessed: datetime | None = None
         self._backfill: tuple[datetime, datetime] | None = None  # when it began, and was last seen
 
     def _run(self, db: Database, now: datetime) -> None:
-        batch, finding = log.newest_batch(db), newest_finding(db)
+        batch, seen = log.newest_batch(db), (newest_finding(db), newest_record(db))
         if self._batch is not None and log.any_late(db, self._batch, to_micros(now - LATE)):
             self._backfill = self._backfill[0] if self._backfill else now, now
         self._batch = batch
-        if self.hurry or self._due(now, finding):
-            self.hurry, self._assessed, self._finding, self._backfill = False, now, finding, None
+        if self.hurry or self._due(now, seen):
+            self.hurry, self._assessed, self._seen, self._backfill = False, now, seen, None
             assess(db, self._config, now)
 
-    def _due(self, now: datetime, finding: int) -> bool:
+    def _due(self, now: datetime, seen: tuple[int, int]) -> bool:
         # Half of a backfill could look like today's risk. `abs`, since a clock can step back.
         if self._backfill:
-            began, seen = self._backfill
-            return abs(now - seen) >= PAUSE or abs(now - began) >= LONGEST_WAIT
+            began, latest = self._backfill
+            return abs(now - latest) >= PAUSE or abs(now - began) >= LONGEST_WAIT
         every = self._config.forecast.every
-        return self._assessed is None or abs(now - self._assessed) >= every or finding != self._finding
+        return self._assessed is None or abs(now - self._assessed) >= every or seen != self._seen

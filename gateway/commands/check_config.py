@@ -1,5 +1,6 @@
 """`cropsentry check-config`."""
 
+from farm.news import Channel
 from gateway.config import DEFAULT_PATH, load_config
 from gateway.options import ConfigOption
 
@@ -16,6 +17,10 @@ def main(config: ConfigOption = None) -> None:
         print(f"Field {name}: {field.crop}, watched by {devices}")
     for name, recipient in loaded.recipients.items():
         print(f"Recipient {name}: hears of {', '.join(recipient.fields or ['every field'])}")
+    channels: tuple[Channel, ...] = ("sms", "email")
+    for channel in channels:
+        if not any(route.ready for route in loaded.alerts.routes(channel)):
+            print(f"[alerts.{channel}] is missing or has no credentials, so its messages are only logged.")
     if not loaded.fields:
         print("There is no field, so readings are stored and nothing is assessed.")
     if not loaded.recipients:
