@@ -7,6 +7,8 @@ import csv
 import io
 import re
 from collections.abc import Collection
+from copy import copy
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +38,11 @@ class Block:
 
     def __len__(self) -> int:
         return int(self._table.num_rows)
+
+    def head(self, rows: int) -> Self:
+        head = copy(self)
+        head._table = self._table.slice(0, rows)
+        return head
 
     def row(self, index: int) -> dict[int, str]:
         (cells,) = self._table.slice(index, 1).to_pylist()
@@ -77,7 +84,8 @@ class Block:
         return numbers[codes]
 
     def _column(self, position: int) -> pa.Array:
-        return self._table[str(position)].combine_chunks()
+        column = self._table[str(position)]
+        return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
     def _squared(self, sheet: Sheet, text: str) -> str:
         """The same rows, all of the header's length."""

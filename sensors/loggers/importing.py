@@ -11,6 +11,7 @@ from farm.errors import BadInput
 from farm.quality import check_range
 from farm.quantities import Quantity
 from farm.readings import Series, in_order
+from sensors.loggers.ahead import one_ahead
 from sensors.loggers.reader import LoggerFile
 from store import imports, readings
 from store.database import Database
@@ -76,7 +77,7 @@ def _timely(
     file: LoggerFile, now: int, outcome: Outcome, progress: Progress
 ) -> Iterator[tuple[str, Quantity, Series]]:
     """The readings, without those from the future, which would keep the real ones out when they come."""
-    for rows, part in file.parts():
+    for rows, part in one_ahead(file.parts()):
         for (source, quantity), series in part.items():
             ahead = series["time"] > now + DAY
             outcome.mistimed += int(ahead.sum())

@@ -95,9 +95,14 @@ class Labels:
         return any(split_number(cell)[0] for cell in self._examples(position))
 
     def _number(self, labels: tuple[str, ...]) -> int:
-        if labels not in self._groups:
+        # `Temperature` and `temperature` are one quantity, but sensors and units are spelled as they are.
+        key = tuple(
+            plain_text(label) or label if position in self._names else label
+            for position, label in zip(self.positions, labels, strict=True)
+        )
+        if key not in self._groups:
             if len(self._groups) == MAX_SERIES:
                 raise BadInput(f"it holds over {MAX_SERIES:,} series; export only those that are needed")
-            self._groups[labels] = len(self._labels)
+            self._groups[key] = len(self._labels)
             self._labels.append(dict(zip(self.positions, labels, strict=True)))
-        return self._groups[labels]
+        return self._groups[key]

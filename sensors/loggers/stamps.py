@@ -42,8 +42,8 @@ class Rank(NamedTuple):
     """How good a column of dates is as the time. Earlier fields count for more."""
 
     of_the_reading: bool
-    has_clock: bool
     named: bool
+    has_clock: bool
     zoned: bool
 
 

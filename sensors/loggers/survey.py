@@ -4,7 +4,6 @@ Nothing is stored until this has found the file sound. It keeps a few bytes a ro
 """
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import cached_property
@@ -28,6 +27,7 @@ from farm.errors import BadInput
 from farm.numbers import find_decimal_mark, split_number
 from farm.tables import plain_text
 from farm.weather import Floats
+from sensors.loggers.ahead import one_ahead
 from sensors.loggers.cells import Block
 from sensors.loggers.labels import Labels
 from sensors.loggers.options import Options
@@ -53,7 +53,7 @@ class Track:
     header: str
     position: int
     group: int
-    count: int = 0
+    count: int = 0  # of the values that were looked at
     samples: list[Floats] = field(default_factory=list)
     steps: list[float] = field(default_factory=list)
 
@@ -92,7 +92,7 @@ class Survey:
         self._last_stamp = b""
 
         times, groups, local = bytearray(), bytearray(), bytearray()  # these grow in place
-        for block in self.blocks({*self._timing, *self.labels.positions, *self.positions}):
+        for block in one_ahead(self.blocks({*self._timing, *self.labels.positions, *self.positions})):
             for kept, part in zip((times, groups, local), self._scan(block), strict=True):
                 kept += part.data
             if len(local) > MAX_ROWS:
@@ -114,13 +114,7 @@ class Survey:
         return f"{self.rows} {crc32(repr((self.sheet.examples, self._last_stamp)).encode()):x}"
 
     def blocks(self, positions: set[int]) -> Iterator[Block]:
-        """Each is parsed on another core while the caller works on the one before."""
-        blocks = filter(len, (Block(self.sheet, text, positions) for text in self.sheet.blocks()))
-        with ThreadPoolExecutor(1) as pool:
-            ahead = pool.submit(next, blocks, None)
-            while block := ahead.result():
-                ahead = pool.submit(next, blocks, None)
-                yield block
+        return filter(len, (Block(self.sheet, text, positions) for text in self.sheet.blocks()))
 
     def values(self, block: Block, position: int) -> Floats:
         values = block.numbers(position, self.decimal_mark)
@@ -151,13 +145,15 @@ class Survey:
         steps = [np.abs(np.diff(times[rows[:SAMPLE_SIZE]])) for rows in members]
         usual = [[float(np.median(gaps[gaps > 0]))] if gaps.any() else [] for gaps in steps]
         for position in self.positions:
-            column = self.values(block, position)
-            for rows, step in zip(members, usual, strict=True):
-                track = self._track(int(groups[rows[0]]), position)
-                values = column if len(rows) == len(column) else column[rows]
+            tracks = [self._track(int(groups[rows[0]]), position) for rows in members]
+            # Once a series is well known, the start of each block is enough to follow it.
+            known = len(tracks) == 1 and tracks[0].count > 10 * SAMPLE_SIZE
+            column = self.values(block.head(SAMPLE_SIZE) if known else block, position)
+            for track, rows, step in zip(tracks, members, usual, strict=True):
+                values = column[rows[rows < len(column)]]
                 values = values[~np.isnan(values)]
                 track.count += len(values)
-                track.samples.append(values[:: len(values) // SAMPLE_SIZE + 1].copy())
+                track.samples.append(values[:: len(values) // (SAMPLE_SIZE + 1) + 1].copy())
                 track.steps += step
         return times, groups, readable & ~zoned
 

@@ -108,7 +108,7 @@ class Evidence:
                 dew
                 and air
                 and humidity
-                and (unit := _by_dew_point(air.sample, humidity.sample, track.sample))
+                and (unit := _by_dew_point(air.samples[0], humidity.samples[0], track.samples[0]))
             ):
                 return unit
         for track in self._tracks:
@@ -128,7 +128,7 @@ class Evidence:
 
 def _by_dew_point(air: Floats, humidity: Floats, dew: Floats) -> str | None:
     """The Magnus formula ties the three together in only one of the scales."""
-    if not len(air) == len(humidity) == len(dew):
+    if not len(air) == len(humidity) == len(dew) > 0:
         return None
     errors = {}
     for unit, (warm, cool) in {"°C": (air, dew), "°F": ((air - 32) / 1.8, (dew - 32) / 1.8)}.items():

@@ -3,6 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from farm.errors import BadInput
+from sensors.loggers import sheet, survey
 
 
 def log(header, *rows, minutes=10):
@@ -85,6 +86,13 @@ def test_two_devices_with_one_quantity_need_a_choice(values):
     with pytest.raises(BadInput, match="pick one"):
         values(content)
     assert values(content, columns=["plot=air_temperature"]) == {"air_temperature": [15]}
+
+
+def test_a_column_that_starts_late_in_a_long_file_is_taken(values, monkeypatch):
+    monkeypatch.setattr(sheet, "BLOCK_SIZE", 2000)
+    monkeypatch.setattr(survey, "SAMPLE_SIZE", 3)
+    found = values(log("Temp (C),RH", *["20,"] * 499, "21,80"))
+    assert (len(found["air_temperature"]), found["relative_humidity"]) == (500, [80])
 
 
 def test_a_wrong_unit_in_the_header_is_refused(values):

@@ -33,6 +33,7 @@ LOCAL = {
     "fractions": "Time,Temp (°C),RH (%)\n45366.416667,20,0.8\n45366.458333,22.5,0.75",
     "serial date": "Date,Time,Temp (°C),RH\n45366,0.416667,20,80\n45366,0.458333,22.5,75",
     "midnight dates": "Date,Time,Temp C,RH\n2024-03-15 00:00:00,10:00,20,80\n2024-03-15 00:00:00,11:00,22.5,75",
+    "other dates": "Serviced,Date,Time,Temp C,RH\n2023-01-01 09:00,2024-03-15,10:00,20,80\n2023-01-01 09:00,2024-03-15,11:00,22.5,75",
     "unnamed index": ",temp_c,rh\n2024-03-15 10:00:00,20,80\n2024-03-15 11:00:00,22.5,75",
     "parts": "YEAR,MO,DY,HR,T2M,RH2M\n2024,3,15,10,20,80\n2024,3,15,11,22.5,75",
     "day of year": "Year,DOY,Hour,AirTC,RH\n2024,75,1000,20,80\n2024,75,1100,22.5,75",
@@ -73,7 +74,7 @@ ZONED = {
     "2024-03-15 11:00:00 UTC,2,22.5,75",
     "home assistant": "entity_id,state,last_changed\nsensor.plot_temperature,20,2024-03-15T10:00:00.000Z\n"
     "sensor.plot_temperature,unavailable,2024-03-15T10:30:00.000Z\nsensor.door,on,2024-03-15T10:00:00.000Z\n"
-    "sensor.plot_temperature,22.5,2024-03-15T11:00:00.000Z\nsensor.plot_humidity,80,2024-03-15T10:00:00.000Z\n"
+    "Sensor.Plot_Temperature,22.5,2024-03-15T11:00:00.000Z\nsensor.plot_humidity,80,2024-03-15T10:00:00.000Z\n"
     "sensor.plot_humidity,75,2024-03-15T11:00:00.000Z",
     "influx topics": f"{INFLUX},topic\n,,0,2024-03-15T10:00:00Z,20,value,mqtt,plot/temp\n"
     f",,0,2024-03-15T11:00:00Z,22.5,value,mqtt,plot/temp\n\n{INFLUX},topic\n"
