@@ -13,7 +13,7 @@ from alerts.stale import freshen
 from farm.news import Channel, Message, Priority, State
 from store import outbox
 from store.database import Database
-from store.marks import get_mark, set_mark
+from store.marks import get_mark, marks, set_mark
 
 log = logging.getLogger(__name__)
 
@@ -39,11 +39,17 @@ class Courier:
     ) -> None:
         self.setup, self.channel, self.pictures = setup, channel, pictures
         self.routes = {route.name: route for route in routes}
+        self._begun = False
         self._last_send: dict[str, datetime] = {}
         self._down: dict[str, SendError] = {}  # in this round, so that an outage costs one timeout
 
     def run(self, db: Database, now: datetime) -> None:
         self._down = {}
+        if not self._begun:  # a route that has left the config no longer fails
+            self._begun = True
+            for what in marks(db, "failing"):
+                if what.startswith(f"{self.channel} by ") and what not in self.routes:
+                    set_mark(db, "failing", what, None)
         # A time further off than any wait means that the clock has stepped back.
         due = [
             m

@@ -12,53 +12,60 @@ from farm.news import Alarm, Episode, Kind, News, Priority
 from farm.risks import DayRisk
 from store.episodes import owe, settle
 
-CALM = timedelta(days=5)  # without a warning, to end an episode: a week after its last infection weather
-FORGOTTEN = timedelta(days=30)  # an episode that no verdict has touched for so long belongs to a past season
-FIELD_GAP = timedelta(hours=12)  # between two routine texts about one field
+
+class Pace(NamedTuple):
+    """How long after the last text about a field the next one may follow."""
+
+    news: timedelta  # of another disease, or of a worsening
+    repeat: timedelta  # of a disease that has been told lately
+
+
+# A blight spray lasts a week, so most crops need each week's infection weather. Rice and cassava are
+# scouted instead, and have several diseases that follow the same humid spells.
+SPRAYED, SCOUTED = Pace(DAY / 2, DAY / 2), Pace(4 * DAY, 14 * DAY)
+PACES = {"rice": SCOUTED, "cassava": SCOUTED}
+
+CALM = 5 * DAY  # without a warning, to end an episode: a week after its last infection weather
+FORGOTTEN = 45 * DAY
+JUST_TOLD = 3 * DAY
 USUAL_SLACK = 0.2  # how far the share of infection days must fall for them to be unusual again
-BLIND_AFTER, SIGHTED_AFTER = timedelta(days=1), timedelta(hours=6)
+BLIND_AFTER, SIGHTED_AFTER = DAY, DAY / 4
 
 PRIORITIES = {Kind.FOUND: Priority.PROMPT, Kind.WATCH: Priority.MINOR, Kind.CLEAR: Priority.MINOR}
 OF_WEATHER = (Kind.WARNING, Kind.REMINDER, Kind.WORSE, Kind.STANDS_OUT, Kind.USUAL)
 
 
 class Step(NamedTuple):
-    episode: Episode | None  # as it now stands; None when there is none
-    kind: Kind | None  # what to tell
+    episode: Episode  # as it now stands; its level is none between two episodes
     reason: str
+    kind: Kind | None = None  # what to tell
+    gap: timedelta = timedelta()  # and how long after the field's last text
 
 
 def decide(ledger: Ledger, verdicts: Sequence[Verdict]) -> None:
     """Move each of a field's diseases one step on, and owe people whatever is news."""
-    diseases = {verdict.disease for verdict in verdicts}
-    last_text = max(
-        (e.told for e in ledger.episodes.values() if e.told and e.subject in diseases), default=None
-    )
+    rated = {verdict.disease for verdict in verdicts}
+    for subject, episode in list(ledger.episodes.items()):
+        lapsed = episode.level == Alarm.FOUND and subject not in rated  # it was known only from signs
+        if lapsed or (subject in rated and ledger.now - episode.active > FORGOTTEN):
+            ledger.close(subject)
+    told = [episode.told for episode in ledger.episodes.values() if episode.told and episode.subject in rated]
+    last_text = max(told, default=None)
     steps = [_step(ledger, verdict, last_text) for verdict in verdicts]
-    shared = any(step.kind in OF_WEATHER for step in steps)
-    for verdict, (episode, kind, reason) in zip(verdicts, steps, strict=True):
-        if shared and not kind and verdict.level == Alarm.WARNING and not ledger.owed(verdict.disease):
+    shared = next((step for step in steps if step.kind in OF_WEATHER), None)
+    for verdict, step in zip(verdicts, steps, strict=True):
+        if shared and not step.kind and _may_join(ledger, verdict, step.episode):
             # It costs no further text, and brings the field's reminders into step.
-            kind, reason = Kind.REMINDER, "told, in a message that is due for another disease"
-        if episode:
-            ledger.save(episode)
+            step = Step(step.episode, "told, with another disease", Kind.REMINDER, shared.gap)
+        if step.episode.level > Alarm.NONE or step.episode.told:
+            ledger.save(step.episode)
         else:
             ledger.close(verdict.disease)
-        if kind:
-            ledger.tell(_news(ledger, verdict, kind, last_text))
-        ledger.note(verdict.disease, verdict.level, f"{verdict.why}; {reason}", verdict.evidence)
-
-    for subject, episode in list(ledger.episodes.items()):  # known only from signs, which have lapsed
-        if episode.level == Alarm.FOUND and subject not in diseases:
-            ledger.close(subject)
-    doubtful = [verdict for verdict in verdicts if verdict.doubtful]
-    retake = ledger.news("field:photo", Kind.RETAKE, Alarm.WATCH, Priority.MINOR)
-    if ledger.follow(retake, bool(doubtful)):
-        ledger.withdraw(retake.subject)
-    if doubtful:
-        ledger.note(
-            retake.subject, Alarm.WATCH, "a photo is doubtful; ask once for another", doubtful[0].evidence
-        )
+        if step.kind:
+            news = _news(ledger, verdict, step.kind)
+            ledger.tell(replace(news, not_before=last_text and last_text + step.gap))
+        ledger.note(verdict.disease, verdict.level, f"{verdict.why}; {step.reason}", verdict.evidence)
+    _ask_for_photo(ledger, [verdict for verdict in verdicts if verdict.doubtful])
 
 
 def follow_sight(ledger: Ledger, lacking: str | None) -> None:
@@ -74,68 +81,77 @@ def follow_sight(ledger: Ledger, lacking: str | None) -> None:
         ledger.note(blind.subject, Alarm.UNKNOWN, f"{lacking}; told once, after a day of running")
 
 
+def _ask_for_photo(ledger: Ledger, doubtful: Sequence[Verdict]) -> None:
+    retake = ledger.news("field:photo", Kind.RETAKE, Alarm.WATCH, Priority.MINOR)
+    if ledger.follow(retake, bool(doubtful)):
+        ledger.withdraw(retake.subject)
+        ledger.note(retake.subject, Alarm.NONE, "no photo is in doubt any longer")
+    elif doubtful:
+        ledger.note(
+            retake.subject, Alarm.WATCH, "a photo is doubtful; ask once for another", doubtful[0].evidence
+        )
+
+
 def _step(ledger: Ledger, verdict: Verdict, last_text: datetime | None) -> Step:
-    episode = ledger.episodes.get(verdict.disease)
-    if episode and ledger.now - episode.active > FORGOTTEN:
-        episode = None
-    untold = _refresh_untold(ledger, verdict)
+    before = ledger.episodes.get(verdict.disease) or Episode(
+        ledger.field, verdict.disease, Alarm.NONE, ledger.hour
+    )
+    untold = [news for news in _refresh_untold(ledger, verdict) if news.level >= Alarm.WARNING]
     if verdict.level < Alarm.WARNING:
-        return _calm_step(ledger, verdict, episode, bool(untold))
+        return _calm_step(ledger, verdict, before, bool(untold))
 
-    before = episode or Episode(ledger.field, verdict.disease, Alarm.NONE, ledger.hour)
-    spell, settings = verdict.spell, ledger.setup.alerts
+    spell, settings, pace = verdict.spell, ledger.setup.alerts, _pace(ledger)
     usual = spell.share >= settings.usual_share - USUAL_SLACK * before.usual
+    occurred = before.occurred or spell.outlook == "occurred"
     after = replace(
-        before,
-        level=verdict.level,
-        active=ledger.hour,
-        occurred=before.occurred or spell.outlook == "occurred",
-        usual=before.usual and usual,
+        before, level=verdict.level, active=ledger.hour, occurred=occurred, usual=before.usual and usual
     )
-    told = replace(after, severe=before.severe or spell.severe, usual=usual)
-
     if verdict.level == Alarm.FOUND and before.level < Alarm.FOUND:
-        return Step(after, Kind.FOUND, "told, as it is newly found")
+        return Step(after, "told, as it is newly found", Kind.FOUND)
     if spell.outlook not in ("occurred", "likely"):
-        return Step(after, None, "already told")
-    if any(news.kind is not Kind.WATCH and (not before.told or before.told < news.time) for news in untold):
-        return Step(after, None, "its message is waiting to go")
+        return Step(after, "already told")
+    if any(not before.told or before.told < news.time for news in untold):
+        return Step(after, "its message is waiting to go")
+
+    def tell(reason: str, kind: Kind, gap: timedelta = timedelta()) -> Step:
+        kind = Kind.USUAL if usual and not after.usual else kind
+        return Step(replace(after, severe=before.severe or spell.severe, usual=usual), reason, kind, gap)
+
     if not before.told:
-        return Step(told, Kind.USUAL if usual else Kind.WARNING, "told, as an episode has begun")
-    if after.usual:
-        if not spell.stands_out:
-            return Step(
-                after, None, "not told: it holds on most days here, and this spell does not stand out"
-            )
-        if last_text and ledger.now - last_text < settings.usual_gap:
-            return Step(after, None, "not told: this spell stands out, but the last text is recent")
-        return Step(told, Kind.STANDS_OUT, "told, as this spell stands out")
+        return tell("told, as an episode has begun", Kind.WARNING, pace.news)
+    if before.level < Alarm.WARNING and not after.usual:
+        return tell("told, as another episode has begun", Kind.WARNING, pace.repeat)
     if spell.severe and not before.severe and not usual:
-        return Step(told, Kind.WORSE, "told, as it has worsened")
+        return tell("told, as it has worsened", Kind.WORSE, pace.news)
+    silence = ledger.now - (last_text or before.told)
+    if usual and spell.stands_out and silence >= settings.usual_gap:
+        return tell("told, as this spell stands out", Kind.STANDS_OUT)
+    if after.usual:
+        why = "the last text is recent" if spell.stands_out else "this spell does not stand out"
+        return Step(after, f"not told: it holds on most days here, and {why}")
     covered = _day(ledger, before.told + settings.remind_after)
-    if _day(ledger, ledger.now) >= covered and _latest_day(spell) >= covered:
-        return Step(
-            told, Kind.USUAL if usual else Kind.REMINDER, "told again, as it has outlasted the last text"
-        )
-    return Step(after, None, f"already told, on {_day(ledger, before.told)}")
+    if min(_day(ledger, ledger.now), _latest_day(spell)) >= covered and silence >= pace.repeat:
+        return tell("told again, as it has outlasted the last text", Kind.REMINDER)
+    return Step(after, f"already told, on {_day(ledger, before.told)}")
 
 
-def _calm_step(ledger: Ledger, verdict: Verdict, episode: Episode | None, untold: bool) -> Step:
-    if verdict.level == Alarm.WATCH and (not episode or episode.level == Alarm.WATCH):
-        watching = Episode(ledger.field, verdict.disease, Alarm.WATCH, ledger.hour)
-        return Step(watching, None if episode else Kind.WATCH, "texted once, to those who ask for watches")
-    if not episode:
-        return Step(None, None, "nothing to tell")
-    if verdict.level == Alarm.UNKNOWN or ledger.now - episode.active < CALM:
-        return Step(
-            replace(episode, level=min(episode.level, Alarm.WARNING)), None, "the episode is not over yet"
-        )
-    if episode.usual and verdict.spell.share >= ledger.setup.alerts.usual_share - USUAL_SLACK:
-        return Step(episode, None, "a lull in weather that is usual here")
-    all_clear = (
-        ledger.setup.alerts.all_clear and episode.told and not untold and verdict.spell.outlook != "unrated"
-    )
-    return Step(None, Kind.CLEAR if all_clear else None, "the episode is over")
+def _calm_step(ledger: Ledger, verdict: Verdict, before: Episode, untold: bool) -> Step:
+    if verdict.level == Alarm.WATCH and before.level <= Alarm.WATCH:
+        watching = replace(before, level=Alarm.WATCH, active=ledger.hour)
+        kind = Kind.WATCH if before.level == Alarm.NONE else None
+        return Step(watching, "texted once, to those who ask for watches", kind)
+    if before.level == Alarm.NONE:
+        return Step(before, "nothing to tell")
+    if verdict.level == Alarm.UNKNOWN or ledger.now - before.active < CALM:
+        return Step(replace(before, level=min(before.level, Alarm.WARNING)), "the episode is not over yet")
+    heard = before.level >= Alarm.WARNING and before.told and not untold and verdict.spell.outlook == "low"
+    over = replace(before, level=Alarm.NONE, occurred=False, severe=False)
+    return Step(over, "the episode is over", Kind.CLEAR if heard and ledger.setup.alerts.all_clear else None)
+
+
+def _may_join(ledger: Ledger, verdict: Verdict, episode: Episode) -> bool:
+    just_told = episode.told and ledger.now - episode.told < JUST_TOLD
+    return verdict.level == Alarm.WARNING and not just_told and not ledger.owed(verdict.disease)
 
 
 def _refresh_untold(ledger: Ledger, verdict: Verdict) -> list[News]:
@@ -156,12 +172,12 @@ def _refresh_untold(ledger: Ledger, verdict: Verdict) -> list[News]:
     return left
 
 
-def _news(ledger: Ledger, verdict: Verdict, kind: Kind, last_text: datetime | None) -> News:
+def _news(ledger: Ledger, verdict: Verdict, kind: Kind) -> News:
     level = Alarm.WARNING if kind in OF_WEATHER else verdict.level
     news = ledger.news(verdict.disease, kind, level, PRIORITIES.get(kind, Priority.ROUTINE))
     if kind is Kind.FOUND:
         return replace(news, since=verdict.seen)
-    return replace(_dated(news, verdict.spell, ledger.now), not_before=last_text and last_text + FIELD_GAP)
+    return _dated(news, verdict.spell, ledger.now)
 
 
 def _dated(news: News, spell: Spell, now: datetime) -> News:
@@ -180,3 +196,9 @@ def _latest_day(spell: Spell) -> date:
 
 def _day(ledger: Ledger, time: datetime) -> date:
     return time.astimezone(ledger.setup.farm.timezone).date()
+
+
+def _pace(ledger: Ledger) -> Pace:
+    if (gap := ledger.setup.alerts.field_gap) is not None:
+        return Pace(gap, gap)
+    return PACES.get(ledger.setup.fields[ledger.field].crop, SPRAYED)

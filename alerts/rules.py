@@ -72,7 +72,7 @@ def _check_measured(ledger: Ledger, recent: Recent) -> None:
             news = replace(news, since=breaches[worst], detail=show(rule.quantity, latest[worst]))
         near = any(_excess(rule, value) > -rule.margin for value in latest.values())
         holds = bool(breaches) or (near and news.subject in ledger.episodes)
-        ledger.follow(news, holds)
+        ledger.follow(news, holds, linger=rule.clear_after)
         if holds:
             ledger.withdraw(f"ahead:{name}")
         reason = f"{_limit(rule)} has been passed; told once" if holds else f"{_limit(rule)} is not passed"
@@ -88,7 +88,7 @@ def check_forecast(ledger: Ledger, ahead: Weather | None) -> None:
         if not ahead or rule.quantity not in ahead or len(hours) < needed:
             continue
         values = ahead.during(hours)[rule.quantity]
-        starts = sliding_window_view(_excess(rule, values) >= 0, needed, axis=1).all(axis=2)
+        starts = sliding_window_view(_excess(rule, values), needed, axis=1).min(axis=2) >= 0
         breached = starts.any(axis=1)
         chance = float(breached.mean())
         news = _news(ledger, f"ahead:{name}", Kind.RULE_AHEAD, rule)
@@ -100,7 +100,7 @@ def check_forecast(ledger: Ledger, ahead: Weather | None) -> None:
             first = hours.start + int(np.median(starts[breached].argmax(axis=1)))
             peaks = (np.nanmin if rule.above is None else np.nanmax)(values[breached], axis=1)
             news = replace(news, ahead=start_of_hour(first), detail=show(rule.quantity, np.median(peaks)))
-        if ledger.follow(news, holds, linger=FORECAST_LINGER):
+        if ledger.follow(news, holds, linger=max(FORECAST_LINGER, rule.clear_after)):
             ledger.withdraw(news.subject)
         reason = f"{_limit(rule)} is {'likely to be passed; told once' if holds else 'unlikely to be passed'}"
         evidence = (f"{chance:.0%} of the forecast's trajectories pass it within {len(hours)} hours",)

@@ -31,10 +31,11 @@ class AlertSettings(Section):
     texts_per_week: int = Field(2, ge=1)
     daily_segments: int = Field(200, ge=1)
     all_clear: bool = False
-    likely: Share = 0.5
+    likely: Share = 0.6
     possible: Share = 0.25
     sure_photo: Share = 0.8
     remind_after: Duration = Field(timedelta(days=7), ge=timedelta(days=1))
+    field_gap: Duration | None = None
     usual_share: Share = 0.6
     stands_out: Share = 0.8
     usual_gap: Duration = Field(timedelta(days=10), ge=timedelta(days=1))
@@ -86,6 +87,7 @@ class Rule(Section):
     above: float | None = None
     lasting: Duration = Field(timedelta(), alias="for", le=timedelta(days=14))
     hysteresis: float | None = Field(None, ge=0)
+    clear_after: Duration = timedelta()
     ahead: Duration = Field(timedelta(), le=timedelta(hours=72))
     urgent: bool = False
     fields: tuple[str, ...] | None = None
@@ -114,7 +116,7 @@ _MARGINS = {Quantity.SOIL_MOISTURE: 0.02, Quantity.RELATIVE_HUMIDITY: 5, Quantit
 # A rule of one of these names starts from these keys, and has a wording of its own.
 PRESETS: dict[str, dict[str, Any]] = {
     "frost": {"quantity": "air_temperature", "below": 1, "ahead": "18h", "urgent": True},
-    "heat": {"quantity": "air_temperature", "above": 35, "for": "1h", "hysteresis": 3, "ahead": "24h"},
+    "heat": {"quantity": "air_temperature", "above": 35, "for": "1h", "clear_after": "2d", "ahead": "24h"},
     "dry_soil": {"quantity": "soil_moisture", "below": 0.15, "for": "6h"},
 }
 

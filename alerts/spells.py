@@ -47,7 +47,8 @@ def read_spell(risk: Risk, settings: AlertSettings, now: datetime) -> Spell:
     if last and now - (last.start + DAY) <= CURRENT:
         run = list(takewhile(infects, (day for day in reversed(risk.days) if day.date <= last.date)))
         stands_out = len(run) > 1 and _stands_out(ended, settings.stands_out)
-        return Spell("occurred", run[-1], last, likely, last.level > risk.warns_at, share, stands_out)
+        severe = last.level > risk.warns_at and now - last.start < 1.5 * DAY
+        return Spell("occurred", run[-1], last, likely, severe, share, stands_out)
     if ahead := likely or first_ahead(settings.possible):
         return Spell("likely" if likely else "possible", ahead=ahead, share=share)
     if any(day.reason.key == "out_of_stage" for day in risk.days[len(ended) - 1 : len(ended) + 1]):

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from alerts.post import worded
 from alerts.settings import Setup
 from alerts.wording import Words
-from farm.news import Kind, Message, News, State
+from farm.news import Alarm, Kind, Message, News, State
 from store.database import Database
 from store.episodes import episodes
 from store.outbox import messages_after
@@ -38,6 +38,7 @@ def freshen(db: Database, setup: Setup, message: Message, now: datetime) -> Mess
 
 def _today(db: Database, news: News, now: datetime) -> News | None:
     episode = episodes(db, news.field).get(news.subject)
+    episode = episode if episode and episode.level >= Alarm.WARNING else None
     if news.ahead and not news.since and now - news.ahead > DAY:  # a forecast whose day has passed
         return replace(news, since=news.ahead, ahead=None) if episode and episode.occurred else None
     return news if episode or now - news.time < LIVES.get(news.kind, WEEK) else None

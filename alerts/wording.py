@@ -1,7 +1,8 @@
 """News into words: which field, what, when, and what to do, in as much detail as one SMS has room for."""
 
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 
@@ -16,6 +17,10 @@ LONGEST_NAME = 32
 IMPORTANCE = {kind: place for place, kind in enumerate(Kind)}
 # Kinds that can share a sentence when room is short.
 PLAIN_WARNINGS = (Kind.STANDS_OUT, Kind.WORSE, Kind.WARNING, Kind.REMINDER, Kind.USUAL)
+
+WEEKDAYS = timedelta(days=6)  # within which a weekday is unambiguous
+
+KeyOf = Callable[[News], str]
 
 
 class Words:
@@ -57,7 +62,7 @@ class Words:
     def place(self, fields: Iterable[str], most: int | None = None) -> str:
         """`North rice`, `North, South` or `North, South +3`."""
         fields = list(dict.fromkeys(fields))
-        names = [name[:1].upper() + name[1:] for name in map(clean, fields)]
+        names = [_capital(clean(field)) for field in fields]
         if len(fields) == 1 and (field := self.setup.fields.get(fields[0])):
             crop = self._named("crop", field.crop)
             return (
@@ -82,7 +87,7 @@ class Words:
 
         zone = self.setup.farm.timezone
         locale = Locale.parse(self.language if localedata.exists(self.language) else "en")
-        if abs(time - self.now) < timedelta(days=6):
+        if abs(time - self.now) < WEEKDAYS:
             day = format_datetime(time, "EEE", zone, locale)
         else:
             day = format_skeleton("MMMd", time, zone, locale=locale)
@@ -94,41 +99,27 @@ class Words:
         if news[0].kind is Kind.ADMIN:
             yield self.say("admin", farm=clean(self.setup.farm.name), text=" ".join(n.detail for n in news))
             return
-        exact = self._group(news)
-        for action in self._actions(news):
-            yield " ".join([*map(self._sentence, exact), action]).strip()
+        actions = self._actions(news)
+        for action in actions:
+            yield self._join(self._group(news, self._key), self._key, action)
+        yield self._join(self._group(news, _brief_key), _brief_key, actions[-1])
+        # Now it is no longer said which field has which disease, and then not every name is given.
         rough = [list(items) for _, items in groupby(news, _brief_key)]
-        if len(rough) == 1 and len({item.field for item in news}) == 1:
-            yield f"{self._sentence(news)} {action}".strip()
-        for fields, subjects in [
-            (None, None),
-            *((n, None) for n in range(12, 0, -1)),
-            (1, 3),
-            (1, 2),
-            (1, 1),
-        ]:
-            briefs = (
-                self.say(
-                    _brief_key(g[0]),
-                    place=self.place((n.field for n in g), fields),
-                    what=self.what(g, subjects),
-                )
-                for g in rough
-            )
-            yield " ".join([*briefs, action]).strip()
+        for fields, subjects in [*((count, None) for count in range(30, 0, -1)), (1, 3), (1, 2), (1, 1)]:
+            yield self._join(rough, _brief_key, actions[-1], fields, subjects)
 
-    def _group(self, news: Sequence[News]) -> list[list[News]]:
+    def _group(self, news: Sequence[News], key_of: KeyOf) -> list[list[News]]:
         """Share a sentence only where it is true of each field and each disease in it."""
         by_field: dict[tuple[str, str], list[News]] = {}
         for item in news:
-            by_field.setdefault((item.field, self._key(item)), []).append(item)
+            by_field.setdefault((item.field, key_of(item)), []).append(item)
         groups: dict[tuple[str, ...], list[News]] = {}
         for (_, key), items in by_field.items():
-            groups.setdefault((key, *(item.subject for item in items)), []).extend(items)
+            groups.setdefault((key, *sorted(item.subject for item in items)), []).extend(items)
         return list(groups.values())
 
     def _key(self, item: News) -> str:
-        if item.kind not in (Kind.WARNING, Kind.REMINDER):
+        if item.kind not in (Kind.WARNING, Kind.REMINDER) and not (item.ended and item.kind is Kind.WORSE):
             return item.kind.value
         if not item.since:
             return "warning.ahead"
@@ -136,22 +127,33 @@ class Words:
             return "warning.more"
         return "warning.past" if item.ended else "warning"
 
-    def _sentence(self, group: Sequence[News]) -> str:
-        first = group[0]
-        return self.say(
-            self._key(first),
-            place=self.place(item.field for item in group),
-            what=self.what(group),
-            since=self._when(first, first.since or first.time),
-            ahead=self._when(first, first.ahead or first.time),
-            value=first.detail,
-        )
+    def _join(
+        self,
+        groups: Sequence[Sequence[News]],
+        key_of: KeyOf,
+        action: str,
+        most_fields: int | None = None,
+        most_subjects: int | None = None,
+    ) -> str:
+        sentences, last_place = [], None
+        for group in groups:
+            first, place = group[0], self.place((item.field for item in group), most_fields)
+            template = self.texts[key_of(first)]
+            values = {"place": place, "what": self.what(group, most_subjects), "value": first.detail}
+            for name, time in (("since", first.since), ("ahead", first.ahead)):
+                values[name] = self._when(first, time or first.time) if name in template else ""
+            if place == last_place and (rest := re.sub(r"^\{place\} ?[:：] ?", "", template)) != template:
+                sentences.append(_capital(fill(rest, values)))
+            else:
+                sentences.append(fill(template, values))
+            last_place = place
+        return " ".join([*sentences, action]).strip()
 
     def _when(self, item: News, time: datetime) -> str:
         if item.kind in (Kind.RULE, Kind.RULE_AHEAD):
             return self.day(time, "%H:%M")
         overnight = time.astimezone(self.setup.farm.timezone).hour >= 12
-        if overnight and item.kind in (*PLAIN_WARNINGS, Kind.WATCH):
+        if overnight and abs(time - self.now) < WEEKDAYS and item.kind in (*PLAIN_WARNINGS, Kind.WATCH):
             return self.say("night", day=self.day(time))
         return self.day(time)
 
@@ -197,3 +199,7 @@ def clean(name: str, longest: int = LONGEST_NAME) -> str:
 
 def _brief_key(item: News) -> str:
     return "brief.warning" if item.kind in PLAIN_WARNINGS else f"brief.{item.kind.value}"
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,5 +1,6 @@
 """One assessment of the whole farm. The daemon calls it, and so does `replay`."""
 
+import logging
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -15,12 +16,16 @@ from farm.quantities import Quantity
 from farm.risks import Risk
 from farm.weather import Weather
 from forecaster.diseases.rating import hours_needed, rate_field
+from forecaster.outbreaks.model import ready_models
 from gateway.config import Config
 from gateway.outlook import HISTORY_HOURS, weather_ahead
 from store.database import Database
+from store.marks import set_mark
 from store.records import records
 from store.risks import save_risks
 from store.weather import field_weather
+
+log = logging.getLogger(__name__)
 
 ESSENTIAL = (Quantity.AIR_TEMPERATURE, Quantity.RELATIVE_HUMIDITY)
 SIGHT_HOURS = 6
@@ -55,20 +60,33 @@ def _read_and_forecast(db: Database, config: Config, now: datetime) -> dict[str,
     for name, field in config.fields.items():
         if field.sensors and standing.in_season(config, name, now):
             sharing.setdefault(frozenset(field.sensors), []).append(name)
-    skies, hour = {}, hour_of(now)
+    skies: dict[str, Sky] = {}
+    hour = hour_of(now)
     for sensors, names in sharing.items():
         needed = [hours_needed(config.fields[name], config.farm, now) for name in names]
         hours = range(min(hour - HISTORY_HOURS, *(each.start for each in needed)), hour + 1)
         measured = field_weather(db, sorted(sensors), hours)
-        ahead = weather_ahead(db, config, names[0], measured.during(range(hour - HISTORY_HOURS, hour)))
+        ahead = _forecast(db, config, names[0], measured.during(range(hour - HISTORY_HOURS, hour)))
         skies |= dict.fromkeys(names, Sky(measured, ahead))
     return skies
 
 
+def _forecast(db: Database, config: Config, name: str, measured: Weather) -> Weather | None:
+    """A forecast that fails must not silence the warnings that measured weather can give."""
+    ahead, fault = None, None
+    try:
+        ahead = weather_ahead(db, config, name, measured)
+    except Exception as error:
+        fault = str(error) or type(error).__name__
+    if set_mark(db, "failing", f"the forecast for {name}", fault) and fault:
+        log.error("the forecast for %s fails: %s", name, fault)
+    return ahead
+
+
 def _rate(db: Database, config: Config, name: str, sky: Sky, now: datetime) -> list[Risk]:
-    field = config.fields[name]
+    field, learned = config.fields[name], ready_models(config.state_dir, sky.measured, now)
     return rate_field(
-        name, field, config.farm, config.diseases, sky.measured, sky.ahead, now, records(db, name)
+        name, field, config.farm, config.diseases, sky.measured, sky.ahead, now, records(db, name), learned
     )
 
 

@@ -53,9 +53,9 @@ def _chart(risks: list[Risk]) -> Picture:
     for axes, risk in zip(figure.subplots(len(risks), squeeze=False)[:, 0], risks, strict=True):
         for day in risk.days[-DAYS_SHOWN:]:
             if day.favourable_hours is not None or day.probability is None:
-                axes.bar(day.date, max(day.favourable_hours or 0, 0.6), color=COLOURS[day.level])  # type: ignore[arg-type]
+                axes.bar(day.date, max(day.favourable_hours or 0, 0.6), color=COLOURS[day.level])
             if day.probability is not None:
-                axes.text(day.date, 21, f"{day.probability:.0%}", ha="center", size=7, rotation=90)  # type: ignore[arg-type]
+                axes.text(day.date, 21, f"{day.probability:.0%}", ha="center", size=7, rotation=90)
         axes.set_title(
             f"{risk.field}: {risk.disease.replace('_', ' ')} ({risk.model})", size=10, parse_math=False
         )

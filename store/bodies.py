@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import orjson
 from pydantic import TypeAdapter
@@ -16,7 +16,8 @@ def dump(value: object) -> str:
 
 def load(kind: type[T], rows: Iterable[tuple[Any, ...]]) -> list[T]:
     """The object in each row's only column."""
-    return [_adapter(kind).validate_json(body) for (body,) in rows]
+    adapter = _adapter(cast(type, kind))
+    return [adapter.validate_json(body) for (body,) in rows]
 
 
 @cache

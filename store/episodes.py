@@ -33,7 +33,7 @@ def owed(db: Database, recipient: str) -> list[News]:
 def owed_about(db: Database, field: str, subject: str) -> dict[str, News]:
     """By recipient."""
     query = "SELECT recipient, body FROM owed WHERE field = ? AND subject = ?"
-    return {name: load(News, [(body,)])[0] for name, body in db.execute(query, (field, subject)).fetchall()}
+    return {name: load(News, [(body,)])[0] for name, body in db.execute(query, (field, subject))}
 
 
 def creditors(db: Database) -> list[str]:

@@ -2,7 +2,7 @@
 
 from datetime import time
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal, cast
 
 import typer
 
@@ -50,6 +50,7 @@ def main(
     if at and local_time(config, at, time()) > now:
         raise BadInput(f"--at {at} is in the future; record only what has happened")
     when = min(local_time(config, at, time(12)), now) if at else now
-    record = Record(field, when, what.value, disease and disease_named(config, disease, [field]))
+    kind = cast(Literal["sprayed", "seen", "clear"], what.value)
+    record = Record(field, when, kind, disease and disease_named(config, disease, [field]))
     add_record(open_store(config.state_dir), record)
     print(Words(config, "en", now).noted(record))

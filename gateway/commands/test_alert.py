@@ -1,3 +1,5 @@
+"""`cropsentry test-alert`."""
+
 from dataclasses import replace
 from typing import Annotated
 
@@ -16,6 +18,7 @@ from farm.settings import suggest
 from gateway.config import load_config
 from gateway.options import ConfigOption
 from store.database import open_store
+from store.marks import set_mark
 from store.outbox import add_message
 
 
@@ -48,6 +51,7 @@ def main(
                 message = replace(message, created=system_clock())  # which makes its id its own
                 try:
                     add_message(db, taken(message, route, route.send(message, ()), now))
+                    set_mark(db, "failing", route.name, None)
                     print(f"{name}, {route.name}: sent to {address}")
                 except SendError as error:
                     add_message(db, replace(message, state=State.FAILED, reason=str(error)))

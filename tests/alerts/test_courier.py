@@ -147,11 +147,11 @@ def test_a_stale_text_is_rewritten(db, config, twilio):
 
 
 @pytest.mark.parametrize(
-    ("letters", "reason", "sent"), [("w.........", "is over", 0), ("w.......w.", "later message", 1)]
+    ("letters", "reason", "sent"), [("w.........", "is over", 0), ("w.............w.", "later message", 1)]
 )
 def test_a_stale_text_is_dropped_with_the_reason(db, config, twilio, letters, reason, sent):
     play(db, config, letters)
-    assert drain(db, config, start=NOON + 9 * DAY)[0] == "dropped"
+    assert drain(db, config, start=NOON + 15 * DAY)[0] == "dropped"
     assert reason in find_message(db, 1).reason
     assert len(twilio.texts) == sent
 

@@ -11,7 +11,20 @@ from store.database import open_store, scratch_store
 from store.decisions import decisions_at
 from store.episodes import creditors
 from store.outbox import recent_messages
-from tests.alerts.timeline import DAY, HOUR, NOON, NORTH, OWNER, START, configure, play, risk, step, texts
+from tests.alerts.timeline import (
+    DAY,
+    HOUR,
+    NOON,
+    NORTH,
+    OWNER,
+    POTATO,
+    START,
+    configure,
+    play,
+    risk,
+    step,
+    texts,
+)
 
 
 def fields(count):
@@ -34,16 +47,24 @@ def fields(count):
     ],
 )
 def test_days_on_which_a_text_goes(db, tmp_path, letters, days):
-    assert [day for day, _ in play(db, configure(tmp_path), letters, hours=(8, 12, 16))] == days
+    assert [
+        day for day, _ in play(db, configure(tmp_path, POTATO + OWNER), letters, hours=(8, 12, 16))
+    ] == days
+
+
+@pytest.mark.parametrize(("setting", "days"), [("", [0, 4, 18]), ('field_gap = "1d"', [0, 1, 11])])
+def test_rice_is_told_more_sparingly_but_of_every_episode(db, tmp_path, setting, days):
+    lines = {("north", "brown_spot"): "w..........w........", ("north", "leaf_blast"): ".w" + "." * 18}
+    sent = play(db, configure(tmp_path, f"{NORTH}{OWNER}[alerts]\n{setting}"), lines)
+    assert [day for day, _ in sent] == days
+    assert ["blast" in text for _, text in sent] == [False, True, False]
 
 
 def test_the_text(db, tmp_path):
-    assert play(db, configure(tmp_path), "wl", first=1) == [
-        (
-            1,
-            "North rice: brown spot weather since Mon, more likely Wed. Check leaves today for oval brown spots.",
-        )
-    ]
+    ((_, text),) = play(db, configure(tmp_path), "wl", first=1)
+    assert text == (
+        "North rice: brown spot weather since Mon, more likely Wed. Check leaves today for oval brown spots."
+    )
 
 
 def test_old_infection_weather_is_history(db, tmp_path):
@@ -87,7 +108,7 @@ def test_fields_and_diseases_due_together_share_a_text(db, tmp_path):
 
 
 def test_a_second_disease_within_hours_waits(db, tmp_path):
-    config = configure(tmp_path)
+    config = configure(tmp_path, POTATO + OWNER)
     step(db, config, [risk("w")], NOON)
     step(db, config, [risk("w"), risk("w", disease="leaf_blast")], NOON + HOUR)
     assert len(texts(db)) == 1
@@ -114,7 +135,7 @@ def test_a_held_forecast_that_fails_is_never_sent_but_the_real_thing_is(db, tmp_
 
 
 def test_a_step_back_of_the_clock_does_not_silence_the_field(db, tmp_path):
-    config = configure(tmp_path)
+    config = configure(tmp_path, POTATO + OWNER)
     play(db, config, "." * 400 + "w", first=400)
     assert [day for day, _ in play(db, config, "w........w")] == [400, 9]
 

@@ -41,6 +41,11 @@ def test_a_rule_must_hold_for_its_duration(db, tmp_path):
     assert "dry soil since Mon 13:30 (17%)" in texts(db)[0][1]
 
 
+def test_a_heat_wave_is_one_text(db, tmp_path):
+    day = [30, 33, 36, 37, 36.5, 33, 30, *(27 + n % 2 for n in range(41))]
+    assert feed(db, configure(tmp_path, NORTH + OWNER + "[rules.heat]"), day * 2, NOON) == [4]
+
+
 def test_a_rule_that_is_not_urgent_waits_for_morning_even_if_it_has_ended(db, tmp_path):
     config = configure(tmp_path, NORTH + OWNER + '[rules.muggy]\nquantity = "air temperature"\nabove = 25')
     assert feed(db, config, [26, 24, 22, 21, 20], START + 4 * HOUR) == [4]

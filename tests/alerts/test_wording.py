@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import example, given
@@ -88,6 +89,20 @@ def test_any_names_and_any_mix_of_news_fit_on_one_line(names, kinds):
     assert held
     assert sms.segments(plain) <= (1 if sms.is_gsm(plain) else 2)
     assert not set("\r\n\x1a\x1b\x00") & set(text)
+
+
+def test_a_field_is_named_once_and_keeps_its_own_diseases():
+    fields = {"north": {"crop": "rice"}, "hill": {"crop": "potato"}}
+    words = Words(Config.model_validate({"farm": PLACE, "fields": fields}), "en", NOON)
+    north = [news(), replace(news(disease="leaf_blast"), since=None, ahead=NOON)]
+    assert words.text(north) == (
+        "North rice: brown spot weather since Mon night. Leaf blast weather likely Mon night. "
+        "Check the crop today."
+    )
+    assert words.text([*north, news("hill", "late_blight"), news("hill", "early_blight")]) == (
+        "North rice: brown spot, leaf blast risk. Hill potato: late blight, early blight risk. "
+        "Check the crop today."
+    )
 
 
 def test_a_name_that_looks_like_a_placeholder_stays_as_it_is():

@@ -18,6 +18,7 @@ PHONE = "+12025550123"
 
 FARM = '[farm]\nname = "Valley"\ntimezone = "UTC"\nlatitude = 52.9\nlongitude = -6.9\n'
 NORTH = '[fields.north]\ncrop = "rice"\nsensors = ["air"]\n'
+POTATO = NORTH.replace("rice", "potato")
 OWNER = f'[recipients.owner]\nphone = "{PHONE}"\n'
 
 # A day's level and favourable hours. On "l" and "p" days, tomorrow is likely or possible.

@@ -1,0 +1,106 @@
+import asyncio
+import json
+import math
+from datetime import UTC, date, datetime
+
+import pytest
+
+from farm.clock import format_time, hour_of, start_of_hour
+from farm.quantities import Quantity
+from farm.weather import Weather
+from gateway import assessment
+from gateway.daemon import Daemon
+from gateway.replay import from_weather, replay
+from sensors.loggers.weather import read_weather
+from store.database import open_store
+from store.outbox import recent_messages
+from tests.alerts.timeline import HOUR, OWNER, configure
+from tests.peers.publisher import Publisher
+from tests.peers.servers import free_port
+
+FIELD = '[fields.north]\ncrop = "potato"\nplanted = 2015-05-01\nsensors = ["air"]\n'
+START = hour_of(datetime(2015, 6, 20, tzinfo=UTC))
+FIRST, LAST = date(2015, 7, 1), date(2015, 7, 12)
+
+
+@pytest.fixture(scope="module")
+def weather(data):
+    whole = read_weather(data / "weather/ie-oak-park.csv.gz").during(range(START, START + 23 * 24))
+    return Weather(whole.hours, {q: whole[q] for q in (Quantity.AIR_TEMPERATURE, Quantity.RELATIVE_HUMIDITY)})
+
+
+def sent(messages):
+    return [(message.created, message.recipient, message.channel, message.text) for message in messages]
+
+
+def readings(weather, hours):
+    for hour in hours:
+        values = {quantity: each[0, hour - START] for quantity, each in weather.series.items()}
+        yield {
+            "time": format_time(start_of_hour(hour)),
+            **{q: v for q, v in values.items() if not math.isnan(v)},
+        }
+
+
+def test_the_daemon_and_replay_send_the_same_messages(tmp_path, weather):
+    ports = f'[mqtt]\nport = {free_port()}\n[web]\nport = {free_port()}\n[forecast]\nevery = "52w"\n'
+    config = configure(tmp_path, FIELD + OWNER + "admin = false\n" + ports)
+    now = start_of_hour(START)
+
+    async def run_daemon():
+        nonlocal now
+        async with Daemon(config, lambda: now).running() as daemon:
+            with await asyncio.to_thread(Publisher, config.mqtt.tcp_port) as sensor:
+                known = START
+                for hour in range(START + 11 * 24, weather.hours.stop, 6):
+                    now = start_of_hour(hour)
+                    for reading in readings(weather, range(known, known := hour)):
+                        sensor.send("farm/air", reading)
+                    await asyncio.to_thread(sensor.flush)
+                    await daemon.catch_up()
+
+    asyncio.run(run_daemon())
+    replayed = replay(config, from_weather(weather), FIRST, LAST, every=6 * HOUR)
+    assert len(replayed) >= 2
+    assert sent(recent_messages(open_store(config.state_dir))) == sent(replayed)
+
+
+def test_later_weather_changes_no_earlier_message(tmp_path, weather):
+    config, cut = configure(tmp_path, FIELD + OWNER), START + 12 * 24 + 7
+    whole = replay(config, from_weather(weather), FIRST, date(2015, 7, 3))
+    partial = replay(config, from_weather(weather.during(range(START, cut))), FIRST)
+    assert partial
+    assert sent(partial) == sent(message for message in whole if hour_of(message.created) <= cut)
+
+
+def test_a_broken_forecast_does_not_silence_measured_weather(tmp_path, weather, monkeypatch):
+    monkeypatch.setattr(assessment, "weather_ahead", lambda *_: 1 / 0)
+    messages = replay(configure(tmp_path, FIELD + OWNER), from_weather(weather), FIRST, date(2015, 7, 3))
+    assert "late blight weather since" in messages[0].text
+
+
+def test_the_command(tmp_path, weather, cropsentry):
+    rows = [",".join(map(str, reading.values())) for reading in readings(weather, weather.hours)]
+    (tmp_path / "past.csv").write_text("time,air_temperature,relative_humidity\n" + "\n".join(rows))
+    configure(tmp_path, FIELD + OWNER + "[diseases.late_blight]\nenabled = false")
+    (tmp_path / "config.toml").rename(tmp_path / "other.toml")
+    configure(tmp_path, FIELD + OWNER + 'email = "o@example.org"')
+    days = "--since", FIRST, "--until", "2015-07-03"
+
+    lines = [
+        json.loads(line) for line in cropsentry("replay", "past.csv", *days, "--json").stdout.splitlines()
+    ]
+    assert [(row["field"], row["disease"], row["level"], row["channel"]) for row in lines] == [
+        ("north", "late_blight", "warning", channel) for channel in ("sms", "email")
+    ]
+    assert list(lines[0]) == ["time", "field", "disease", "level", "recipient", "channel", "text"]
+    assert not (tmp_path / "state").exists()
+
+    cropsentry("import", "past.csv", "--sensor", "air")
+    shown = cropsentry(
+        "replay", *days, "--compare", "other.toml", "--outbreak", "2015-07-12,late blight"
+    ).stdout
+    assert f"(only config.toml): {lines[0]['text']}" in shown
+    lead = 12 - int(lines[0]["time"][8:10])
+    assert shown.splitlines()[-1].split()[-2:] == [str(lead), "none"]
+    assert "leave no day" in cropsentry("replay", "past.csv", "--since", "2016-01-01", status=2).stderr
