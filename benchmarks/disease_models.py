@@ -1,6 +1,9 @@
 """CPU time to rate a field: a 150-day season and 50 trajectories of 72 hours, beside plain Python loops.
 
 python benchmarks/disease_models.py
+
+"As risks" adds the reason and rank of each of the last 50 days. "Defaults" is that for the models that a
+field uses unless told otherwise, and "with gaps" the same again with two long outages.
 """
 
 import time
@@ -16,9 +19,11 @@ from farm.site import Farm
 from farm.weather import Weather
 from forecaster.diseases.catalogue import models_of
 from forecaster.diseases.choice import models_for
+from forecaster.diseases.engine import Calendar, Rating
+from forecaster.diseases.history import Future, History, LocalDays
 from forecaster.diseases.model import HUMIDITY, RAIN, SOIL_MOISTURE, TEMPERATURE
 from forecaster.diseases.rating import hours_needed, rate_models
-from forecaster.diseases.settings import RatedField
+from forecaster.diseases.settings import RatedField, Wetness
 
 FARM = Farm(timezone="UTC", latitude=30, longitude=0)
 NOW = datetime(2026, 8, 28, tzinfo=UTC)
@@ -65,6 +70,16 @@ def plain_loops(models, measured, ahead):
     return lambda: [list(PLAIN[model.name](weather, 11)) for model in models for weather in members]
 
 
+def arrays(models, measured, ahead):
+    """What the plain loops give: each day's level and value, and each trajectory's levels."""
+    history = History(
+        measured, LocalDays(0), PLANTED - timedelta(10), NOW.date() + timedelta(2), Wetness(), hour_of(NOW)
+    )
+    future = Future(history, ahead)
+    ratings = [Rating(model, history, Calendar(PLANTED, PLANTED)) for model in models]
+    return [(rating.verdicts(), rating.forecast(future)["level"]) for rating in ratings]
+
+
 def time_crop(crop):
     field = field_of(crop)
     measured = made_up_weather(hours_needed(field, FARM, NOW)[:-1], 1, seed=1)
@@ -77,22 +92,26 @@ def time_crop(crop):
         for model in models_of(crop)
     ]
 
-    def rating(models, weather):
-        risks = rate_models("field", field, FARM, models, weather, ahead, NOW)
-        assert all(risk.days[-1].probability is not None for risk in risks)
-        return milliseconds(lambda: rate_models("field", field, FARM, models, weather, ahead, NOW))
+    def risks(models, weather):
+        found = rate_models("field", field, FARM, models, weather, ahead, NOW)
+        assert all(risk.days[-1].probability is not None for risk in found)
 
     defaults = models_for(field, FARM.latitude, {})
-    times = rating(defaults, measured), rating(models, measured), rating(models, gappy)
-    row = f"{crop:<12}{len(models):>6}" + "".join(f"{each:>11.1f}" for each in times)
+    works = [
+        lambda: arrays(models, measured, ahead),
+        lambda: risks(models, measured),
+        lambda: risks(defaults, measured),
+        lambda: risks(defaults, gappy),
+    ]
+    row = f"{crop:<12}{len(models):>6}" + "".join(f"{milliseconds(work):>11.1f}" for work in works)
     if crop in ("rice", "potato"):
-        models = [model for model in models if model.name in PLAIN]
-        plain = milliseconds(plain_loops(models, measured, ahead), repeat=3)
-        row += f"{plain:>13.0f}{plain / rating(models, measured):>8.0f}x"
+        looped = [model for model in models if model.name in PLAIN]
+        plain = milliseconds(plain_loops(looped, measured, ahead), repeat=3)
+        row += f"{plain:>13.0f}{plain / milliseconds(lambda: arrays(looped, measured, ahead)):>8.0f}x"
     print(row)
 
 
 if __name__ == "__main__":
-    print("ms          models   defaults        all  with gaps  plain loops   faster")
+    print("ms          models all models   as risks   defaults  with gaps  plain loops   faster")
     for name in CROPS:
         time_crop(name)

@@ -16,7 +16,7 @@ REASONS = {
     "dry": "no wet or humid hours",
     "favourable_hours": "{hours} favourable hours",
     "favourable_run": "{run} favourable hours in a row",
-    "favourable_days": "{hours} favourable hours; {days} favourable days in the last 5",
+    "favourable_days": "{hours} favourable hours; {days} of the last 5 days were favourable",
     "wet_hours": "{hours} wet hours at {temperature} °C",
     "wet_spell": "{run} wet hours at {temperature} °C, of {needed} needed",
     "wet_spell_no_infection": "{run} wet hours at {temperature} °C, too cold or too hot to infect",
@@ -31,6 +31,10 @@ REASONS = {
     "blitecast_alert": "{week} severity values and {rain_days} rain-favourable days in 7: look again in 2 "
     "days",
     "blitecast_spray": "{week} severity values and {rain_days} rain-favourable days in 7: spray every "
+    "{interval} days",
+    "blitecast_no_spray_no_gauge": "{week} severity values in 7 days, and no rain gauge: no spray",
+    "blitecast_alert_no_gauge": "{week} severity values in 7 days, and no rain gauge: look again in 2 days",
+    "blitecast_spray_no_gauge": "{week} severity values in 7 days, and no rain gauge: spray every "
     "{interval} days",
     "spray_sum": "{hours} favourable hours; the sum stands at {total}, and a spray is due at {limit}",
     "wet_spray_sum": "{hours} wet hours at {temperature} °C; the sum stands at {total}, and a spray is due "

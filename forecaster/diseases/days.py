@@ -35,10 +35,11 @@ class Days:
         result: Array = np.datetime64(self.first) + np.arange(len(self.active))
         return result
 
-    def since(self, day: int, figures: Figures) -> "Days":
-        """The days from this one on, with a forecast's figures for them."""
+    def since(self, day: int, figures: Figures, restarted: bool) -> "Days":
+        """The days from this one on, with a forecast's figures. A sum may have restarted on the first."""
         facts = (fact[day:] for fact in (self.age, self.stage_day, self.active, self.sprayed, self.watched))
         age, stage_day, active, sprayed, watched = facts
+        sprayed = np.append(sprayed[0] | restarted, sprayed[1:])
         return Days(
             figures, self.first + timedelta(day), age, stage_day, active, sprayed, watched, self.unwatched
         )

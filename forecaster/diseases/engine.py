@@ -3,11 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import starmap
 from math import isfinite
-from string import Formatter
-from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -15,17 +13,15 @@ import numpy as np
 from farm.clock import start_of_hour
 from farm.diseases import disease_named
 from farm.quantities import Quantity
-from farm.reasons import REASONS
 from farm.risks import DayRisk, Level, Reason, Risk
 from farm.weather import Weather
 from forecaster.diseases.days import Days, Figures
+from forecaster.diseases.explain import RANK_DAYS, ranks, reasons
 from forecaster.diseases.history import Future, History, LocalDays
 from forecaster.diseases.model import HUMIDITY, WETNESS, Model
 from forecaster.diseases.runs import Array
 from forecaster.diseases.settings import Wetness
 
-RANK_DAYS = 45
-_FEWEST_TO_RANK = 10
 _LEVELS = {level.value: level for level in Level}
 
 
@@ -102,16 +98,25 @@ class Rating:
         They end on the history's last day, and reach back only as far as the model needs.
         """
         model, fork = self.model, future.fork
-        start = max(fork - model.memory_days, 0)
-        if "broken" in self.days.figures:
-            start = min(start, max(np.flatnonzero(self.days["broken"][0, :fork]).tolist(), default=0))
+        start = min(
+            max(fork - model.memory_days, 0), self._last("broken", fork) if "broken" in self.figures else fork
+        )
         first = 0 if model.sums_season else max(fork - model.lead_days - 1, 0)
+        restart = self._last("restarts", fork) if "restarts" in self.figures else 0
+        first = max(first, restart)
         measured = {}
         for name, tail in model.measure(future.hours(start), model.limits).items():
+            # Sums go on from what they had certainly reached, as they do in the measured rating.
+            past = self.days.least(name) if name == "value" else self.days[name]
             measured[name] = whole = np.empty((len(tail), self.history.size - first), dtype=tail.dtype)
-            whole[:, : fork - first] = self.days[name][0, first:fork]
+            whole[:, : fork - first] = past[0, first:fork]
             whole[:, fork - first :] = tail[:, fork - start :]
-        return judge(model, self.days.since(first, measured))
+        return judge(model, self.days.since(first, measured, restarted=restart > 0))
+
+    def _last(self, flag: str, before: int) -> int:
+        """The last day on which this figure held, or else the first day of all."""
+        days = np.flatnonzero(self.figures[flag][0, :before])
+        return int(days[-1]) if len(days) else 0
 
     def spray_due(self, today: int, future: Figures) -> date | None:
         """The day that measured weather has set or, if sooner, the one that half the trajectories reach."""
@@ -139,7 +144,7 @@ class Rating:
             self._reasons(shown, levels[shown]),
             [None] * len(days),
             _or_none(hours[shown]),
-            _or_none(_ranks(hours, shown)),
+            _or_none(ranks(hours, shown)),
             self._cover.bridged[shown].tolist(),
             strict=True,
         )
@@ -147,47 +152,21 @@ class Rating:
 
     def _reasons(self, shown: slice, levels: Array) -> list[Reason]:
         # Of several guesses at the gaps, the one with the lowest level explains what is certain.
-        day = np.arange(shown.start, shown.stop)
-        member = self.figures["level"][:, shown].argmin(axis=0)
+        shape = self.figures["level"].shape
+        surest = (
+            (self.figures["level"][:, shown].argmin(axis=0), np.r_[shown]) if shape[0] > 1 else (0, shown)
+        )
         figures = {
-            name: np.broadcast_to(values, self.figures["level"].shape)[member, day]
-            if values.shape != (1, self.history.size)
-            else values[0, shown]
+            name: (values if values.shape == shape else np.broadcast_to(values, shape))[surest]
             for name, values in self.figures.items()
         }
-        reasons = explain(self.model, figures)
+        found = reasons(self.model, figures)
         for index in np.flatnonzero(levels == Level.UNKNOWN).tolist():
             missing = int(self._cover.missing[shown][index])
-            reasons[index] = Reason("missing_hours", {"hours": missing}) if missing else Reason("earlier_gap")
+            found[index] = Reason("missing_hours", {"hours": missing}) if missing else Reason("earlier_gap")
         for index in np.flatnonzero(~self.days.active[shown]).tolist():
-            reasons[index] = Reason("out_of_stage")
-        return reasons
-
-
-def explain(model: Model, figures: Figures) -> list[Reason]:
-    """A reason for each day of figures `[day]`."""
-    if isinstance(model.reason, str):
-        keys = [model.reason] * len(figures["level"])
-    else:
-        rows = zip(*(values.tolist() for values in figures.values()), strict=True)
-        keys = [model.reason(dict(zip(figures, row, strict=False))) for row in rows]
-    numbers = {name: _readable(figures[name]) for key in set(keys) for name in _numbers_of(key)}
-    reasons = []
-    for day, key in enumerate(keys):
-        named = {name: numbers[name][day] for name in _numbers_of(key)}
-        # A number is missing when there were no wet hours to take a mean of.
-        reasons.append(Reason("dry") if None in named.values() else Reason(key, named))
-    return reasons
-
-
-def _readable(values: Array) -> list[Any]:
-    """To one decimal, with none on a whole number."""
-    if values.dtype.kind == "i":
-        return list(values.tolist())
-    return [
-        int(value) if value.is_integer() else value if isfinite(value) else None
-        for value in values.astype(float).round(1).tolist()
-    ]
+            found[index] = Reason("out_of_stage")
+        return found
 
 
 def judge(model: Model, days: Days) -> Figures:
@@ -225,18 +204,8 @@ def rate_weather(
 def _agreed(guesses: Array) -> Array:
     """The figure where every guess at the gaps gives the same, and NaN where they differ."""
     if len(guesses) == 1:
-        return guesses[0].astype(float)
+        return np.asarray(guesses[0], dtype=float)
     return np.where(guesses.max(axis=0) - guesses.min(axis=0) <= 1e-12, guesses[0], np.nan)
-
-
-def _ranks(hours: Array, shown: slice) -> Array:
-    """The share of the known days before each day that had fewer hours. A tie counts half."""
-    padded = np.concatenate([np.full(RANK_DAYS, np.nan), hours])
-    before = padded[np.arange(RANK_DAYS)[:, None] + np.arange(shown.start, shown.stop)]
-    signs = np.sign(hours[shown] - before)
-    known = ~np.isnan(signs)
-    count = known.sum(axis=0)
-    return 0.5 + np.where(known, signs, 0).sum(axis=0) / np.where(count >= _FEWEST_TO_RANK, 2 * count, np.nan)
 
 
 def _or_none(values: Array) -> list[float | None]:
@@ -251,8 +220,3 @@ def _dates(first: date, count: int) -> list[date]:
 @lru_cache(maxsize=16)
 def _starts(hour: int, count: int) -> list[datetime]:
     return [start_of_hour(hour + 24 * day) for day in range(count)]
-
-
-@cache
-def _numbers_of(key: str) -> list[str]:
-    return [name for _, name, _, _ in Formatter().parse(REASONS[key]) if name]

@@ -173,8 +173,8 @@ class Future:
 def _bridge(values: Array) -> None:
     """Draw straight lines across the short gaps that have a reading on both sides."""
     missing = np.isnan(values)
-    if missing.all():
-        return
-    length = run_length(missing) + run_length(missing[::-1])[::-1] - 1
-    short, known = np.flatnonzero(missing & (length <= LONGEST_BRIDGE)), np.flatnonzero(~missing)
-    values[short] = np.interp(short, known, values[known], left=np.nan, right=np.nan).round(6)
+    known = np.flatnonzero(~missing)
+    if len(known) and known[-1] - known[0] >= len(known):
+        length = run_length(missing) + run_length(missing[::-1])[::-1] - 1
+        short = np.flatnonzero(missing & (length <= LONGEST_BRIDGE))
+        values[short] = np.interp(short, known, values[known], left=np.nan, right=np.nan).round(6)

@@ -50,6 +50,7 @@ def spray_sum(days: Days, caution: float, limit: float, soonest: float = 0, late
     return {
         "level": levels(total >= caution, due | reached),
         "total": total,
+        "restarts": restarts,
         "limit": np.array(limit),
         "due_in": np.where(overdue, -since_due, latest - since_restart if latest < inf else np.nan),
     }

@@ -35,4 +35,5 @@ def wet_by_cart(temperature: Array, humidity: Array, wind: Array) -> Array:
         - 0.0390 * temperature * wind
         + 1.0613 * wind * depression
     )
-    return (depression < 3.7) & np.where(wind < 2.5, calm > 14.4674, (humidity >= 87.8) & (windy > 37.0))
+    wet = np.where(wind < 2.5, calm > 14.4674, (humidity >= 87.8) & (windy > 37.0))
+    return np.where(depression < 3.7, wet, False)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from forecaster.diseases.days import Days, Figures
+from forecaster.diseases.history import LONGEST_BRIDGE
 from forecaster.diseases.hours import HUMID, NOON, Hours
 from forecaster.diseases.model import HUMIDITY, RAIN, TEMPERATURE, Limits, Model
 from forecaster.diseases.models.house_rules import HIGH_DAYS, LEVELS, favourable_days_rule
@@ -14,7 +15,8 @@ from forecaster.diseases.thresholds import amount, celsius, fraction, hours_of_d
 def _measure_blight(hours: Hours, limits: Limits) -> Figures:
     runs = hours.runs(hours.humidity >= HUMID, NOON)
     run = runs.longest(between(runs.temperature, limits["min_temperature"], limits["max_temperature"]))
-    ungauged = hours.count(np.isnan(hours.measured(RAIN)), NOON) == 24
+    unmeasured = np.isnan(hours.measured(RAIN)) & ~np.isnan(hours.humidity)
+    ungauged = hours.count(unmeasured, NOON) > LONGEST_BRIDGE  # a gauge that was out is no gauge
     splashed = ungauged | (settle(hours.total(hours.gauged_rain, NOON)) >= limits["rain"])
     return {"hours": run, "favourable": (run >= limits["hours"]) & splashed}
 

@@ -65,7 +65,8 @@ def growth_rate(temperature: Array) -> Array:
 
 def pdays(low: Array, high: Array) -> Array:
     middle = growth_rate((2 * low + high) / 3) + growth_rate((low + 2 * high) / 3)
-    return (5 * growth_rate(low) + 8 * middle + 3 * growth_rate(high)) / 24
+    total: Array = 5 * growth_rate(low) + 8 * middle + 3 * growth_rate(high)
+    return total / 24
 
 
 def _measure_pdays(hours: Hours, limits: Limits) -> Figures:

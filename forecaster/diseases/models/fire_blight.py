@@ -19,6 +19,9 @@ class _Bloom(NamedTuple):
     cool_days: int = 0
 
 
+_NO_BLOOM = _Bloom()
+
+
 def degree_days(low: Array, high: Array, base: float) -> Array:
     """By the single sine, cut off at 90 °F."""
     middle, swing = (low + high) / 2, np.maximum((high - low) / 2, 1e-9)
@@ -34,7 +37,7 @@ def degree_days(low: Array, high: Array, base: float) -> Array:
 def _step(bloom: _Bloom, day: list[float]) -> _Bloom:
     degree_hours, ageing, low, high, in_bloom = day
     if not in_bloom:
-        return _Bloom()
+        return _NO_BLOOM
     kept = [(amount, age + ageing) for amount, age in bloom.kept if age < 80] + [(degree_hours, ageing)]
     cool_days = bloom.cool_days + 1 if high < 65 else 0
     share = 1.0
@@ -62,8 +65,8 @@ def _measure(hours: Hours, limits: Limits) -> Figures:
 
 
 def _judge(days: Days, limits: Limits) -> Figures:
-    daily = (np.nan_to_num(days[name]) * days.active for name in ("degree_hours", "ageing", "low", "high"))
-    potential = settle(carry(_step, _Bloom(), *daily, days.active) * 100 / 198)
+    daily = (np.where(days.active, days[name], 0) for name in ("degree_hours", "ageing", "low", "high"))
+    potential = settle(carry(_step, _NO_BLOOM, *daily, days.active) * 100 / 198)
     wetted = (days["wet"] >= 2) | (days["rain"] >= 0.25) | (earlier(days["rain"]) >= 2.5)
     warm = settle((days["low"] + days["high"]) / 2) >= 60
     conditions = (potential >= limits["potential"]).astype(int) + wetted + warm

@@ -10,7 +10,7 @@ import numpy as np
 from farm.settings import Word
 from forecaster.diseases.days import Days, Figures
 from forecaster.diseases.hours import HUMID, NOON, Hours
-from forecaster.diseases.model import HUMIDITY, TEMPERATURE, Limits, Model, Threshold
+from forecaster.diseases.model import HUMIDITY, RAIN, TEMPERATURE, Limits, Model, Threshold
 from forecaster.diseases.runs import earlier, rolling_sum, run_length
 from forecaster.diseases.sprays import due_at_interval, spray_sum
 from forecaster.diseases.tables import HoursTable, above, levels, one_each
@@ -78,7 +78,8 @@ def _measure_blitecast(hours: Hours, limits: Limits) -> Figures:
         "mean": hours.daily_means["temperature"],
         "rain": hours.total(hours.gauged_rain),
     }
-    return _score_runs(hours, limits, SEVERITY_VALUES) | daily
+    gauged = hours.count(~np.isnan(hours.measured(RAIN)), NOON) > 0
+    return _score_runs(hours, limits, SEVERITY_VALUES) | daily | {"gauged": gauged}
 
 
 def _judge_blitecast(days: Days, limits: Limits) -> Figures:
@@ -110,7 +111,8 @@ def _explain_blitecast(day: Mapping[str, float]) -> str:
         return "blitecast_waiting"
     if day["first"]:
         return "blitecast_first_spray"
-    return ("blitecast_no_spray", "blitecast_alert", "blitecast_spray")[int(day["level"])]
+    advice = ("blitecast_no_spray", "blitecast_alert", "blitecast_spray")[int(day["level"])]
+    return advice if day["gauged"] else f"{advice}_no_gauge"
 
 
 def _measure_period(hours: Hours, limits: Limits) -> Figures:

@@ -193,6 +193,9 @@ def test_three_favourable_days_in_five_are_high():
 
 def test_cassava_blight_does_without_a_gauge():
     assert letters(rate("cassava_blight_rule", nights(steady(3, rain=None), [2], 12)))[2] == "m"
+    assert (
+        letters(rate("cassava_blight_rule", put(nights(steady(3), [2], 12), 1, 14, 6, rain=np.nan)))[2] == "m"
+    )
 
 
 @cases(("temperature", "expected"), [(20, "lmhhh"), (15, "llmmm"), (12.9, "lllll")])
@@ -289,6 +292,11 @@ def test_the_spray_table(week, rainy_days, advice):
         day.reason.numbers["interval"]
     )
     assert (found, day.level) == (advice[week - 2], {".": 0, "a": 1}.get(found, 2))
+
+
+def test_blitecast_says_when_it_has_no_gauge():
+    day = rate("blitecast", nights(steady(8, rain=None), range(1, 8), 19))[7]
+    assert describe(day.reason) == "28 severity values in 7 days, and no rain gauge: spray every 5 days"
 
 
 def test_simcast_waits_more_than_five_days_after_a_spray():

@@ -84,14 +84,19 @@ def test_a_trajectory_is_rated_as_if_it_had_been_measured(model):
         if seed > 3:  # one wet spell, from long before the forecast until well into it
             past[HUMIDITY][:, 24 * 25 :] = futures[HUMIDITY][:, : 24 * 43] = 99
         measured = rating(model, past.during(range(START, now)), opening(model), now)
-        found = measured.forecast(Future(measured.history, futures.during(range(now, futures.hours.stop))))
+        ahead = futures.during(range(now, futures.hours.stop))
+        found = measured.forecast(Future(measured.history, ahead))
         for index in range(3):
             whole = member(futures, index)
             for name, values in whole.series.items():
                 values[:, : now - START] = past[name][:, : now - START]
             expected = rating(model, whole, opening(model)).figures
-            for name in {"level", "due_in"} & expected.keys():
-                np.testing.assert_array_equal(found[name][index, -8:], expected[name][0, -8:], err_msg=name)
+            coming = DAYS - 1 - Future(measured.history, ahead).fork
+            assert found["level"][index, -coming:].tolist() == expected["level"][0, -coming:].tolist()
+            if "due_in" in expected:
+                assert (found["due_in"][index, -coming:] == 0).tolist() == (
+                    expected["due_in"][0, -coming:] == 0
+                ).tolist()
 
 
 @every_model

@@ -125,6 +125,12 @@ def test_the_forecast_says_when_a_spray_falls_due(humid_hours, due):
     assert rated(weather, at(3, 12), ahead=ahead)["early_blight"].spray_due == (due and on(due))
 
 
+def test_a_forecast_goes_on_from_the_same_sum_as_the_measured_days_after_a_gap():
+    weather = cut(steady(6, temperature=22, humidity=95), 1, 13, 6)  # so the second night is not counted
+    risk = rated(weather, at(5, 12), ahead=trajectories(5, 12, [72]))["early_blight"]
+    assert [day.probability for day in risk.days[-3:]] == [1, 0, 0]
+
+
 def test_blitecast_counts_its_interval_from_the_last_spray():
     weather = steady(12, humidity=95)
     assert rated(weather, at(10), latitude=20)["late_blight"].spray_due == on(5)
