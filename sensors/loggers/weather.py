@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from farm.clock import HOUR
 from farm.errors import BadInput
 from farm.hourly import weather_from
 from farm.weather import Weather
@@ -25,4 +26,5 @@ def read_weather(path: Path, zone: tzinfo | None = None) -> Weather:
     weather = weather_from({quantity: np.concatenate(parts) for quantity, parts in pieces.items()})
     if not weather.series:
         raise BadInput(f"{path}: it holds no weather readings that are possible")
-    return weather
+    first, last = file.survey.span  # rows without values count too: a forecast starts after the last one
+    return weather.during(range(first // HOUR, last // HOUR + 1))
