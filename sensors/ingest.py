@@ -16,6 +16,7 @@ from sensors.payloads.decoder import Decoder
 from sensors.refusals import Refusals
 from sensors.repeats import Repeats
 from sensors.stamps import EARLIEST, Stamps
+from sensors.stream import DUPLICATE, RETAIN
 from store import log, photos
 from store.database import Database
 from store.sensors import list_descriptions, save_descriptions, save_states
@@ -74,14 +75,7 @@ class Ingest:
         self._logged, self._packed = len(log.read_entries(db)), self._loop.time()
         self._packing: Iterator[None] | None = None
 
-    def receive(
-        self,
-        topic: str,
-        payload: bytes | None,
-        packet_id: int = 0,
-        duplicate: bool = False,
-        retained: bool = False,
-    ) -> Batch:
+    def receive(self, topic: str, payload: bytes | None, packet_id: int = 0, flags: int = 0) -> Batch:
         """Take a message into the open batch. `packet_id` is 0 at QoS 0; no payload only holds a place."""
         batch, now = self._batch, self._now
         if now is None:
@@ -92,7 +86,7 @@ class Ingest:
             return batch
 
         if topic.endswith("/photo") and topic.startswith("farm/") and topic.count("/") == 2:
-            if payload and not retained and self._admit(topic, payload, packet_id, duplicate, now):
+            if payload and not flags & RETAIN and self._admit(topic, payload, packet_id, flags, now):
                 batch.photos.append((topic.split("/")[1], from_micros(now), payload))
             return batch
 
@@ -101,7 +95,7 @@ class Ingest:
         for reading in readings:
             if reading.time is None:
                 # A retained message may be years old, and does not say so.
-                if retained or not self._admit(topic, payload, packet_id, duplicate, now):
+                if flags & RETAIN or not self._admit(topic, payload, packet_id, flags, now):
                     readings = [each for each in readings if each.time is not None]
                 elif (arrival := self._stamps.give(now)) < EARLIEST:
                     readings = [each._replace(doubt=each.doubt or Doubt.GATEWAY_CLOCK) for each in readings]
@@ -139,8 +133,8 @@ class Ingest:
         self._stamps.watch(now)
         return now
 
-    def _admit(self, topic: str, payload: bytes, packet_id: int, duplicate: bool, now: int) -> bool:
-        fingerprint = self._repeats.admit(topic, payload, packet_id, duplicate, now)
+    def _admit(self, topic: str, payload: bytes, packet_id: int, flags: int, now: int) -> bool:
+        fingerprint = self._repeats.admit(topic, payload, packet_id, bool(flags & DUPLICATE), now)
         if fingerprint is not None and packet_id:
             self._batch.fingerprints.append(fingerprint)
         return fingerprint is not None

@@ -2,8 +2,6 @@
 
 import asyncio
 import logging
-import struct
-from io import BytesIO
 from typing import Any
 
 from paho.mqtt import client as paho
@@ -14,6 +12,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from sensors.ingest import Ingest
 from sensors.settings import BrokerSettings
+from sensors.stream import Stream
 
 logger = logging.getLogger(__name__)
 
@@ -22,26 +21,27 @@ RETRY_S = (0.5, 1, 1, 2, 2, 5, 5, 10, 30)
 SESSION_S = 30 * 86_400
 WINDOW = 2000  # messages that an MQTT 5 broker may send ahead of their acknowledgements
 
-_pack_puback = struct.Struct("!BBH").pack
-
 
 class _Client(paho.Client):
-    """paho makes four system calls for each message. This makes two for each batch."""
+    """paho, reading through a `Stream`."""
 
-    _buffer = BytesIO()
+    stream: Stream
     drained = False
 
     def _sock_recv(self, bufsize: int) -> bytes:
-        if data := self._buffer.read(bufsize):
-            return data
-        self.drained = True
-        self._buffer = BytesIO(super()._sock_recv(2**18))
+        if not (data := self.stream.read(bufsize)):
+            self.drained = True
+            if not (received := super()._sock_recv(2**17)):
+                return b""
+            self.stream.feed(received)
+            if not (data := self.stream.read(bufsize)):
+                raise BlockingIOError
         self.drained = False
-        return self._buffer.read(bufsize)
+        return data
 
-    def acknowledge(self, packet_ids: list[int]) -> None:
-        packets = b"".join([_pack_puback(paho.PUBACK, 2, each) for each in packet_ids])
-        self._packet_queue(paho.PUBACK, packets, 0, 1)
+    def acknowledge(self) -> None:
+        if owed := self.stream.acknowledgements():
+            self._packet_queue(paho.PUBACK, owed, 0, 1)
 
 
 class Subscriber:
@@ -86,7 +86,6 @@ class _Connection:
         self._owner, self._settings, self._version5, self._ingest = owner, settings, version5, ingest
         self._loop = asyncio.get_running_loop()
         self._ended: asyncio.Future[OSError] = self._loop.create_future()
-        self._owed: list[int] = []
         self._asked: dict[int | None, list[str]] = {}  # topics, by the id of the request for them
         self._topics_asked = 0
         self._accepted = False
@@ -96,14 +95,13 @@ class _Connection:
             clean_session=None if version5 else False,
             protocol=paho.MQTTv5 if version5 else paho.MQTTv311,
             reconnect_on_failure=False,
-            manual_ack=True,
         )
         if settings.username:
             client.username_pw_set(settings.username, settings.password)
         if context := settings.tls_context():
             client.tls_set_context(context)
         client.on_connect, client.on_subscribe = self._on_connect, self._on_subscribe
-        client.on_message = self._on_message
+        client.stream = Stream(ingest.receive, version5)
 
     async def run(self) -> None:
         client = self._client
@@ -146,22 +144,12 @@ class _Connection:
             self._ended.set_result(error)
 
     def _read(self) -> None:
-        client, read = self._client, self._client.loop_read
-        client.drained = False
-        for _ in range(WINDOW // 2):
-            if read() or client.drained:
-                return
-        self._loop.call_soon(self._read)  # the rest may be in a buffer, where the loop cannot see it
-
-    def _on_message(self, client: paho.Client, _: Any, message: paho.MQTTMessage) -> None:
-        if message.qos:
-            self._owed.append(message.mid)
-        self._ingest.receive(message.topic, bytes(message.payload), message.mid, message.dup, message.retain)
+        # Until the stream is drained, the loop cannot see what is left in it.
+        while not self._client.loop_read() and not self._client.drained:
+            pass
 
     def _acknowledge(self) -> None:
-        if self._owed:
-            self._client.acknowledge(self._owed)
-            self._owed = []
+        self._client.acknowledge()
         if self._accepted:
             self._subscribe()
 
@@ -176,7 +164,7 @@ class _Connection:
             self._subscribe()
 
     def _subscribe(self) -> None:
-        """At QoS 1: at 2, a message would wait in paho's memory, where a crash loses it."""
+        """At QoS 1, which is all that a store that drops repeats needs."""
         topics = self._settings.topics or self._ingest.topics
         if new := list(topics[self._topics_asked :]):
             self._topics_asked = len(topics)

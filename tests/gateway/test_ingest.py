@@ -13,7 +13,7 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from sensors.publishes import LARGEST_PUBLISH
+from sensors.stream import LARGEST_PUBLISH
 from tests.peers.publisher import Publisher, stamp
 from tests.peers.servers import Daemon, mosquitto, program, wait_for
 
@@ -69,6 +69,7 @@ def test_bad_messages_are_counted_and_their_good_values_kept(daemon, exported, c
         for _ in range(30):  # more than a broker sends ahead of acknowledgements
             publisher.send("farm/air", b"{broken")
         publisher.send("farm/big", b" " * 2_000_000 + b"{}")
+        publisher.send("farm/huge", b" " * LARGEST_PUBLISH)
         publisher.send("farm/soil", {"time": "2026-07-14T06:00:00Z", "soil_moisture": 31, "battery": 80})
         publisher.send("farm/=1-1", {"time": "2026-07-14T06:00:00.25Z", "rain": 0.2})
         publisher.flush()
@@ -82,6 +83,7 @@ def test_bad_messages_are_counted_and_their_good_values_kept(daemon, exported, c
     assert {source: row["times"] for source, row in refused.items()} == {"air": 30, "big": 1, "soil": 1}
     assert "31" in refused["soil"]["reason"]
     assert daemon.log.count(refused["air"]["reason"]) == 1
+    assert f"the limit is {LARGEST_PUBLISH}" in daemon.log
     assert "Traceback" not in daemon.log
 
 
@@ -153,15 +155,6 @@ def test_a_broker_that_knows_only_3_1_1_is_heard_unaided(tmp_path, stack, export
     other = stack.enter_context(Daemon(tmp_path / "other"))
     stack.enter_context(Daemon(tmp_path, other.mqtt_port, HOST))
     stack.enter_context(Publisher(other.mqtt_port)).send("farm/air", {"rain": 1})
-    assert [row[0] for row in exported(1)] == ["air"]
-
-
-def test_an_oversized_packet_costs_only_its_sender(tmp_path, stack, exported):
-    daemon = stack.enter_context(Daemon(tmp_path))
-    with Publisher(daemon.mqtt_port) as publisher:
-        publisher.send("farm/big", b" " * (LARGEST_PUBLISH + 100), qos=0)
-        wait_for(lambda: f"the limit is {LARGEST_PUBLISH}" in daemon.log)
-    stack.enter_context(Publisher(daemon.mqtt_port)).send("farm/air", {"rain": 1})
     assert [row[0] for row in exported(1)] == ["air"]
 
 

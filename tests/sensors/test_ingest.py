@@ -11,6 +11,7 @@ from farm.quantities import Quantity
 from farm.readings import Doubt
 from sensors.ingest import Ingest
 from sensors.payloads.decoder import Decoder
+from sensors.stream import DUPLICATE, RETAIN
 from store import log, writer
 from store.readings import read
 from store.sensors import list_refusals, list_sensors
@@ -57,7 +58,7 @@ def test_a_flagged_duplicate_is_a_repeat_only_if_it_was_stored(gateway):
     gateway.hear(("farm/a", RAIN, 1), ("farm/a", RAIN, 2))
     log.pack(gateway.db)
     gateway.now += timedelta(seconds=9)
-    gateway.hear(("farm/a", RAIN, 2, True), ("farm/a", RAIN, 3, True), ("farm/a", RAIN, 1))
+    gateway.hear(("farm/a", RAIN, 2, DUPLICATE), ("farm/a", RAIN, 3, DUPLICATE), ("farm/a", RAIN, 1))
     assert len(gateway.rain()) == 4
 
 
@@ -74,7 +75,7 @@ def test_a_radio_burst_counts_once_and_the_next_report_again(gateway):
 
 def test_a_retained_message_counts_only_with_a_time_of_its_own(gateway):
     dated = b'{"time": "2026-07-01T00:00:00Z", "rain": 3}'
-    gateway.hear(("farm/a", RAIN, 1, False, True), ("farm/a", dated, 2, False, True))
+    gateway.hear(("farm/a", RAIN, 1, RETAIN), ("farm/a", dated, 2, RETAIN))
     assert gateway.rain()["value"].tolist() == [3]
 
 
