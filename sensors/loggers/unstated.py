@@ -58,7 +58,7 @@ class Evidence:
         return None
 
     def _temperature(self, track: Track, own: bool = False) -> str | None:
-        middle, high = np.percentile(track.sample, (50, 95))
+        middle, high = np.percentile(track.sample, (50, 95), method="lower")
         if 230 < middle < 330:
             return "K"
         if 55 < high < 135 and middle > 45 and not (middle == high == 85):  # 85 is a probe's code for a fault
