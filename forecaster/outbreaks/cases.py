@@ -106,7 +106,7 @@ def gather(disease: str, visits: Sequence[Visit], sites: Mapping[str, Site], que
     known = ~np.isnan(steps[:, 0])
     possible = known[:, [name in ESSENTIAL for name in names]].all(axis=1)
     used = known[possible].sum(axis=0) >= COVERAGE * possible.sum()
-    kept = known[:, used].all(axis=1)
+    kept = np.asarray(known[:, used].all(axis=1))
     if not kept.all():
         log.warning(
             "%s: %d of %d visits are left out, for want of weather on %d of the %d days before",

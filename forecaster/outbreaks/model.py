@@ -46,7 +46,8 @@ def folder_of(state_dir: Path, disease: str) -> Path:
 
 
 def week_of_year(dates: Array) -> Array:
-    return np.minimum(day_of_year(dates) // 7, 51)
+    result: Array = np.minimum(day_of_year(dates) // 7, 51)
+    return result
 
 
 class Learned:

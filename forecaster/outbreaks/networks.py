@@ -26,7 +26,7 @@ class Layer(nn.Module):
         self.bias = nn.Parameter(torch.zeros(copies, 1, outputs))
 
     def forward(self, values: Tensor) -> Tensor:
-        return (values.flatten(1, -2) @ self.weight + self.bias).unflatten(1, values.shape[1:-1])
+        return torch.unflatten(values.flatten(1, -2) @ self.weight + self.bias, 1, values.shape[1:-1])
 
 
 class Dense(nn.Module):

@@ -34,7 +34,7 @@ class Visit(NamedTuple):
 
 def read_visits(path: Path, order: DateOrder | None = None) -> list[Visit]:
     """A row with no score is a visit that was not made."""
-    rows = tables.read_records(path, _REQUIRED, {"field": FIELD_NAMES})
+    rows = without_totals(tables.read_records(path, _REQUIRED, {"field": FIELD_NAMES}))
     rows = [row for row in rows if is_given(row.cells["score"])]
     mark = find_decimal_mark(row.cells["score"] for row in rows) or "."
     visits = []
@@ -56,6 +56,10 @@ def replied_visits(records: Iterable[Record], zone: ZoneInfo) -> list[Visit]:
         for record in records
         if record.kind == "clear" or (record.kind == "seen" and record.disease)
     ]
+
+
+def without_totals(rows: list[tables.Record]) -> list[tables.Record]:
+    return [row for row in rows if tables.plain_text(row.cells["date"]) not in ("total", "mean", "average")]
 
 
 def is_given(cell: str) -> bool:

@@ -9,48 +9,43 @@ import numpy as np
 from farm import tables
 from farm.dates import DateOrder
 from farm.errors import BadInput
-from farm.numbers import find_decimal_mark, parse_number
+from farm.numbers import find_decimal_mark, parse_number, split_number
 from farm.quantities import SCALES
 from farm.settings import plain_word
-from forecaster.diseases.model import HUMIDITY
 from forecaster.diseases.runs import Array, ratio
 from forecaster.outbreaks.daily import SUMMARY, Site, draw_hours
-from forecaster.outbreaks.scouting import FIELD_NAMES, dates_of, is_given
+from forecaster.outbreaks.scouting import FIELD_NAMES, dates_of, is_given, without_totals
 
 LONGEST_PERIOD = 7  # days in a row of the table
 
-_REQUIRED = {
-    "date": ("day", "week start"),
-    "temperature_min": ("tmin", "min temperature", "low"),
-    "temperature_max": ("tmax", "max temperature", "high"),
+# Each column's figure, and the other names that it goes by.
+_COLUMNS = {
+    "temperature_min": ("low", "tmin", "min temperature", "low"),
+    "temperature_max": ("high", "tmax", "max temperature", "high"),
+    "rh_mean": ("humidity", "humidity", "relative humidity", "rh"),
+    "rh_min": ("humidity", "rh afternoon"),
+    "rh_max": ("humidity", "rh morning"),
+    "rain": ("rain", "rainfall", "precipitation"),
+    "wind_speed": ("wind", "wind", "wind mean"),
+    "soil_moisture": ("soil_moisture",),
 }
-_OPTIONAL = {
-    "field": FIELD_NAMES,
-    "rh_mean": ("humidity", "relative humidity", "rh"),
-    "rh_min": ("rh afternoon",),
-    "rh_max": ("rh morning",),
-    "rain": ("rainfall", "precipitation"),
-    "wind_speed": ("wind", "wind mean"),
-    "soil_moisture": (),
-}
-_FIGURES = {
-    "temperature_min": "low",
-    "temperature_max": "high",
-    "rh_mean": "humidity",
-    "rain": "rain",
-    "wind_speed": "wind",
-    "soil_moisture": "soil_moisture",
-}
+_SCALES = {column: SCALES[SUMMARY[figure]] for column, (figure, *_) in _COLUMNS.items()}
+_HEADERS = {
+    column: [f"{name} {unit}" for name in (column, *others) for unit in ("", _SCALES[column].unit)]
+    for column, (_, *others) in _COLUMNS.items()
+} | {"date": ["day", "week start"], "field": [*FIELD_NAMES]}
+_REQUIRED = {column: _HEADERS[column] for column in ("date", "temperature_min", "temperature_max")}
 _MOST_RAIN = 2000  # mm in a row of the table
 
 
 def read_summaries(path: Path, order: DateOrder | None = None) -> dict[str, Site]:
     """Each field's weather. That of a table with no field column is under the empty name."""
-    rows = tables.read_records(path, _REQUIRED, _OPTIONAL)
+    rows = without_totals(tables.read_records(path, _REQUIRED, _HEADERS))
     with tables.reading(path):
         days = np.array(dates_of(rows, order), "M8[D]")
-        columns = {name: _column(rows, column) for column, name in _FIGURES.items()}
-        middle = (_column(rows, "rh_min") + _column(rows, "rh_max")) / 2
+        read = {column: _column(rows, column) for column in _COLUMNS}
+        middle = (read.pop("rh_min") + read.pop("rh_max")) / 2
+        columns = {_COLUMNS[column][0]: values for column, values in read.items()}
         columns["humidity"] = np.where(np.isnan(columns["humidity"]), middle, columns["humidity"])
         if not (columns["humidity"] > 1).any():
             raise BadInput("there is no humidity in percent; add rh_mean, or rh_min and rh_max")
@@ -71,14 +66,15 @@ def read_summaries(path: Path, order: DateOrder | None = None) -> dict[str, Site
 
 
 def _column(rows: list[tables.Record], column: str) -> Array:
-    scale = SCALES[SUMMARY[_FIGURES[column]] if column in _FIGURES else HUMIDITY]
+    scale = _SCALES[column]
     highest = _MOST_RAIN if column == "rain" else scale.highest
     mark = find_decimal_mark(row.cells[column] for row in rows) or "."
     values = np.full(len(rows), nan)
     for index, (line, cells) in enumerate(rows):
         if is_given(cell := cells[column]):
             values[index] = value = parse_number(cell, mark)
-            if not scale.lowest <= value <= highest:
+            unit = tables.plain_text(split_number(cell)[1])
+            if unit not in ("", tables.plain_text(scale.unit)) or not scale.lowest <= value <= highest:
                 raise BadInput(
                     f"line {line}: {column} is {cell!r}; give {scale.lowest:g} to {highest:g} {scale.unit}, "
                     "or leave it empty"

@@ -26,7 +26,7 @@ LEARNERS: dict[str, Learner] = {
     "svm": partial(fit_each, SupportVectors),
     "knn": partial(fit_each, Neighbours),
 }
-CAUTIONS = (1.0, 8.0)
+CAUTIONS = (64.0, 8.0, 1.0)  # a tie goes to the first
 FOLDS = 4
 FURTHEST = 3  # standard deviations: stranger weather counts as this strange
 
@@ -101,7 +101,7 @@ def train(cases: Cases, kinds: Sequence[str]) -> Trained:
     lesson = Lesson(standards[0](steps), standards[1](calendar), torch.from_numpy(cases.outbreak))
     published = tuple(name for name in cases.figures if name not in SUMMARY)
     views = filter(None, (published, cases.figures))
-    settings = [Setting((), CAUTIONS[0]), *(Setting(*each) for each in product(views, CAUTIONS))]
+    settings = [Setting((), 1), *(Setting(*each) for each in product(views, CAUTIONS))]
     fold = _folds(cases)
     count = fold.max() + 1
     # No case is in the last fold, so that trial learns from them all.

@@ -50,6 +50,7 @@ def print_report(report: "Report", measures: list[str]) -> None:
     print(
         f"{cases.disease}: {cases.question}. {cases.outbreak.sum()} outbreaks in {len(cases.years)} visits, "
         f"over {len(set(cases.years))} years. Brackets hold {1 - 2 * TAIL:.0%} intervals.\n"
+        f"Daily figures: {', '.join(cases.figures)}.\n"
     )
     cells = {
         model: {name: str(count) for name, count in report.confusion(model).items()}

@@ -16,6 +16,7 @@ from forecaster.diseases.engine import lacks
 from forecaster.diseases.model import Model
 from forecaster.diseases.rating import lacks_dates
 from forecaster.diseases.reference import model_entry, reference_page
+from forecaster.outbreaks.model import learned_models
 from gateway.config import Config, load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json
 from store.database import FILE_NAME, open_store
@@ -67,10 +68,12 @@ def _key(model: Model) -> tuple[str, str]:
 
 def _field_notes(config: Config) -> Iterator[tuple[Model, dict[str, Any]]]:
     measured = _quantities_by_sensor(config)
+    learned = [each.model for each in learned_models(config.state_dir)]
     for name, field in config.fields.items():
         quantities = {quantity for sensor in field.sensors for quantity in measured.get(sensor, ())}
         quantities |= {Quantity.RAIN} if Quantity.RAIN_TOTAL in quantities else set()
-        in_use = {_key(model): model for model in models_for(field, config.farm.latitude, config.diseases)}
+        chosen = models_for(field, config.farm.latitude, config.diseases, learned)
+        in_use = {_key(model): model for model in chosen}
         for key, model in ({_key(model): model for model in models_of(field.crop)} | in_use).items():
             lacking = lacks(model, quantities, field.wetness_rule) + lacks_dates(model, field)
             yield model, {"field": name, "in_use": key in in_use, "lacks": [*map(describe, lacking)]}

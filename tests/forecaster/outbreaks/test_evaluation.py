@@ -1,0 +1,50 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from forecaster.outbreaks import evaluation
+from forecaster.outbreaks.evaluation import evaluate
+from forecaster.outbreaks.training import LEARNERS, inputs_of, train
+from forecaster.outbreaks.trials import Lesson, Trial
+from tests.forecaster.outbreaks import seasons
+
+
+def test_a_disease_that_follows_the_calendar_is_not_credited_to_weather():
+    report = evaluate(seasons.cases(by_weather=False), ["svm", "knn"])
+    assert report.estimates("calendar")["mcc"].value > 0.5
+    assert not report.won
+
+
+def test_no_year_is_trained_on_while_it_is_judged(monkeypatch):
+    seen = []
+    monkeypatch.setattr(
+        evaluation, "train", lambda cases, kinds: seen.append(set(cases.years)) or train(cases, kinds)
+    )
+    evaluate(seasons.cases(), ["knn"])
+    assert seen == [{2021, 2022}, {2020, 2022}, {2020, 2021}]
+
+
+@pytest.mark.parametrize("kind", LEARNERS)
+def test_a_trial_learns_only_from_its_own_rows_and_columns(kind):
+    cases = seasons.cases()
+    steps, calendar = inputs_of(cases)
+    lesson = Lesson(
+        (steps - steps.mean((0, 1))) / steps.std((0, 1)), calendar, torch.from_numpy(cases.outbreak)
+    )
+    own = Trial(torch.from_numpy(cases.years < 2022), torch.arange(len(cases.figures)) > 0, 1)
+    whole = Trial(torch.ones_like(own.rows), torch.ones_like(own.columns), 1)
+    spoilt = Lesson(lesson.steps + ~own.columns * lesson.steps.flip(0), calendar, lesson.outbreak ^ ~own.rows)
+    first, second = (LEARNERS[kind](each, [own, whole]) for each in (lesson, spoilt))
+    with torch.no_grad():
+        np.testing.assert_allclose(first[0](*lesson[:2]), second[0](*lesson[:2]), atol=1e-4)
+        assert not torch.allclose(first[1](*lesson[:2]), second[1](*lesson[:2]), atol=1e-2)
+
+
+def test_a_year_with_no_outbreak_and_a_figure_that_never_varies_do_no_harm():
+    cases = seasons.cases()
+    calm = (cases.years == 2020) & (np.arange(len(cases.years)) < 25) & ~cases.outbreak
+    cases.steps[..., 0] = 5
+    report = evaluate(replace(cases, years=np.where(calm, 2019, cases.years)), ["svm"])
+    assert report.estimates("svm")["auc"].value > 0.85
