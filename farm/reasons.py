@@ -1,5 +1,7 @@
 """Every reason that a disease model can give, and its English words."""
 
+import re
+
 from farm.risks import Reason
 
 REASONS = {
@@ -64,6 +66,8 @@ REASONS = {
     "learned": "the farm's own model gives a chance of {percent} %",
 }
 
+_ONE_OF_MANY = re.compile(r"(?<![\d.])(1 (?:[\w,-]+ ){0,2}(?:hour|day|value|one))s\b")
+
 
 def describe(reason: Reason) -> str:
     """The reason in English, such as "11 wet hours at 22 °C"."""
@@ -71,4 +75,4 @@ def describe(reason: Reason) -> str:
         name: value.replace("_", " ") if isinstance(value, str) and name != "setting" else value
         for name, value in reason.numbers.items()
     }
-    return REASONS[reason.key].format_map(words)
+    return _ONE_OF_MANY.sub(r"\1", REASONS[reason.key].format_map(words))

@@ -13,7 +13,7 @@ from farm.risks import Level
 from farm.settings import plain_word, suggest
 from forecaster.diseases.catalogue import MODELS, default_model, models_of, offered_instead
 from forecaster.diseases.model import Model
-from forecaster.diseases.models.own import OWN_MODELS, own_model
+from forecaster.diseases.models.own import OWN_MODELS, own_model, own_template
 from forecaster.diseases.settings import DiseaseSettings, RatedField
 
 Sections = Mapping[str, DiseaseSettings]
@@ -59,7 +59,7 @@ def model_named(name: str, diseases: Sections) -> Model:
     """A model or the admin's own disease, with the farm's thresholds. Raises ValueError if it is neither."""
     name, farm_wide = plain_word(name), _by_name(diseases)
     own = {
-        disease: replace(OWN_MODELS[section.model], disease=disease)
+        disease: own_template(section.model, disease)
         for disease, section in farm_wide.items()
         if section.model in OWN_MODELS
     }
@@ -69,17 +69,17 @@ def model_named(name: str, diseases: Sections) -> Model:
     raise ValueError(offered_instead(name) or f"there is no model {name!r}; {suggest(name, [*MODELS, *own])}")
 
 
-def with_thresholds(model: Model, thresholds: Mapping[str, Any], key: str) -> Model:
-    """The model with these thresholds checked and changed. Raises ValueError, naming `key`."""
+def with_thresholds(models: list[Model], thresholds: Mapping[str, Any], key: str) -> list[Model]:
+    """Check these thresholds, and give each to the models that have it. Raises ValueError, naming `key`."""
     section = DiseaseSettings(thresholds=dict(thresholds))
-    _check_thresholds(key, [section], [model])
-    return configured(model, [section]) if thresholds else model
+    _check_thresholds(key, [section], models, other_keys=())
+    return [configured(model, [section]) for model in models]
 
 
 def _pick(disease: str, crop: str, latitude: float, sections: list[DiseaseSettings]) -> Model | None:
     name = _last_given(sections, "model")
     if name in OWN_MODELS:
-        return replace(OWN_MODELS[name], disease=disease, crops=(crop,))
+        return replace(own_template(name, disease), crops=(crop,))
     choices = {model.name: model for model in models_of(crop) if model.disease == disease}
     # A farm's section may name a model that suits only some of its crops.
     model = choices.get(name) or default_model(crop, disease, latitude)
@@ -154,12 +154,17 @@ def _check_model(
         )
 
 
-def _check_thresholds(key: str, sections: list[DiseaseSettings], models: list[Model]) -> None:
+def _check_thresholds(
+    key: str,
+    sections: list[DiseaseSettings],
+    models: list[Model],
+    other_keys: Iterable[str] = ("enabled", "model", "warns_at", "crops"),
+) -> None:
     known = {name: threshold for model in models for name, threshold in model.thresholds.items()}
     for name, value in sections[-1].thresholds.items():
         if name not in known:
             users = " or ".join(dict.fromkeys(model.name for model in models)) or "this disease"
-            hint = suggest(name, [*known, "enabled", "model", "warns_at", "crops"])
+            hint = suggest(name, [*known, *other_keys])
             raise ValueError(f"{key}: unknown key {name!r} for {users}; {hint}")
         try:
             _adapter(known[name].kind).validate_python(value)

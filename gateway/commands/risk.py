@@ -1,5 +1,6 @@
 """`cropsentry risk`."""
 
+import json
 import sys
 from datetime import date, timedelta
 from pathlib import Path
@@ -79,7 +80,7 @@ def main(
 
 
 def _models(names: list[str], crop: str | None, changes: list[str], config: Config | None) -> list[Model]:
-    thresholds = {key.strip(): value.strip() for key, _, value in (text.partition("=") for text in changes)}
+    thresholds = {key.strip(): _value(value) for key, _, value in (text.partition("=") for text in changes)}
     try:
         names = [*names, *(model.name for model in crop_models(crop))] if crop else names
         if not names:
@@ -87,9 +88,16 @@ def _models(names: list[str], crop: str | None, changes: list[str], config: Conf
                 "name a model with --model, or a crop with --crop; `cropsentry models` lists them"
             )
         models = [model_named(name, config.diseases if config else {}) for name in dict.fromkeys(names)]
-        return [with_thresholds(model, thresholds, "--set") for model in models]
+        return with_thresholds(models, thresholds, "--set")
     except ValueError as error:
         raise BadInput(str(error)) from error
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return text.strip()  # a word needs no quotes
 
 
 def _date(option: str, text: str) -> date:

@@ -60,7 +60,7 @@ def test_the_table_follows_the_config_and_shows_caveats(cropsentry, tmp_path):
 
 
 def test_a_threshold_can_be_tried_and_a_spray_given(cropsentry):
-    options = "--model TOMCAST --timezone Asia/Kolkata --set spray_at=4 --sprayed 2026-06-04"
+    options = "--model TOMCAST --model hutton --timezone Asia/Kolkata --set spray_at=4 --sprayed 2026-06-04"
     assert "Next spray due: 2026-06-06" in cropsentry("risk", "weather.csv", *options.split()).stdout
 
 

@@ -92,7 +92,7 @@ MODELS = (
             "potential": amount(100, "least infection potential"),
             "degree_hours": Threshold(
                 "hourly",
-                "or low_and_high, to estimate them as the original program does",
+                "hourly, or low_and_high to estimate them as the original program does",
                 Annotated[Literal["hourly", "low_and_high"], Word],
             ),
         },

@@ -96,7 +96,7 @@ MODELS = (
         thresholds={
             "cultivar": Threshold(
                 "susceptible",
-                "or very_susceptible, moderately_susceptible or moderately_resistant",
+                ", ".join(_RESISTANCE),
                 Annotated[
                     Literal[
                         "very_susceptible", "susceptible", "moderately_susceptible", "moderately_resistant"

@@ -204,7 +204,7 @@ MODELS = (
             **_HUMID,
             "cultivar": Threshold(
                 "susceptible",
-                "or moderately_susceptible, or moderately_resistant",
+                ", ".join(BLIGHT_UNITS),
                 Annotated[Literal["susceptible", "moderately_susceptible", "moderately_resistant"], Word],
             ),
         },

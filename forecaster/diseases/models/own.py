@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import AfterValidator
 
+from farm.diseases import disease_named
 from farm.quantities import SCALES, Quantity
 from forecaster.diseases.days import Days, Figures
 from forecaster.diseases.hours import NOON, Hours
@@ -65,6 +66,11 @@ BANDS = Model(
 )
 
 OWN_MODELS = {model.name: model for model in (BANDS, replace(MAGAREY, caveat="house rule"))}
+
+
+def own_template(name: str, disease: str) -> Model:
+    template = OWN_MODELS[name]
+    return replace(template, disease=disease, title=f"{template.title}, for {disease_named(disease).title}")
 
 
 def own_model(template: Model, given: dict[str, Any]) -> Model:

@@ -9,7 +9,7 @@ import pytest
 from farm.crops import CROPS
 from farm.diseases import DISEASES
 from farm.reasons import REASONS, describe
-from farm.risks import Level
+from farm.risks import Level, Reason
 from farm.weather import Weather
 from forecaster.diseases.catalogue import DEFAULTS, MODELS, models_of
 from forecaster.diseases.engine import Calendar, Rating, judge, rate_weather
@@ -148,6 +148,11 @@ def test_no_default_has_a_caveat_where_a_published_model_serves():
     for default in map(MODELS.get, DEFAULTS):
         rivals = [model for model in models_of(default.crops[0]) if model.disease == default.disease]
         assert not default.caveat or all(model.caveat or None in model.limits.values() for model in rivals)
+
+
+@pytest.mark.parametrize(("run", "words"), [(1, "1 favourable hour"), (21, "21 favourable hours")])
+def test_reasons_read_as_english(run, words):
+    assert describe(Reason("favourable_run", {"run": run})) == f"{words} in a row"
 
 
 def test_reasons_name_only_plain_numbers():
