@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import TypeVar
 
 from alerts import sms
 from alerts.channels.route import OptedOut, Picture, Refused, Route, RouteDown, SendError, Unsure
@@ -20,10 +21,12 @@ log = logging.getLogger(__name__)
 FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=2), timedelta(minutes=5)
 SETTLING = timedelta(seconds=5)  # for a provider's records to show a send that it did not confirm
 PATIENCE = 5  # failed enquiries about such a send, before another route is tried
+UNSURE_TRIES = 3
 RESEND_AFTER, MOST_SENDS = timedelta(minutes=30), 3  # for a phone that is off
 ASK_FOR = timedelta(hours=12)  # Twilio gives up on a message after ten
 CAP = "gateway:cap"
 
+T = TypeVar("T")
 Pictures = Callable[[Database, Message], Sequence[Picture]]
 
 
@@ -71,7 +74,7 @@ class Courier:
             try:
                 self._check_up(route)
                 known = outbox.references(db, message.recipient)
-                if copy := next((each for each in route.copies(message) if each not in known), None):
+                if copy := next((each for each in _call(route.copies, message) if each not in known), None):
                     return self._taken(db, message, route, copy, now)
                 message = replace(message, doubts=0)
             except SendError as error:
@@ -107,7 +110,10 @@ class Courier:
 
     def _send(self, db: Database, message: Message, now: datetime) -> Message:
         reasons = []
-        for route in [route for route in self.routes.values() if route.name not in message.barred]:
+        usable = [route for route in self.routes.values() if route.name not in message.barred]
+        if message.attempts >= UNSURE_TRIES:  # a route that never answers must not keep it from the others
+            usable.sort(key=lambda route: route.name == message.route)
+        for route in usable:
             if timedelta() <= now - self._last_send.get(route.name, now - route.pace) < route.pace:
                 return message
             try:
@@ -116,7 +122,7 @@ class Courier:
                 # Written first, so that a crash during the send leaves it in doubt, and not unsent.
                 doubted = outbox.save_message(db, replace(message, route=route.name, doubts=1))
                 self._last_send[route.name] = now
-                return self._taken(db, message, route, route.send(message, pictures), now)
+                return self._taken(db, message, route, _call(route.send, message, pictures), now)
             except SendError as error:
                 reasons.append(str(error))
                 message = self._failed(db, message, route, error)
@@ -133,7 +139,7 @@ class Courier:
             return replace(message, due=None)
         try:
             self._check_up(route)
-            if state := route.outcome(message):
+            if state := _call(route.outcome, message):
                 return replace(message, state=state, due=None)
         except RouteDown as error:
             self._down[route.name] = error
@@ -186,6 +192,16 @@ def taken(message: Message, route: Route, reference: str, now: datetime) -> Mess
 
 def unconfigured(channel: Channel) -> str:
     return f"not sent: [alerts.{channel}] is missing, or lacks its credentials"
+
+
+def _call(method: Callable[..., T], *arguments: object) -> T:
+    """Whatever goes wrong in one route, with one message, the rest must still go."""
+    try:
+        return method(*arguments)
+    except SendError:
+        raise
+    except Exception as error:  # its text is left out, as it may quote a secret
+        raise Unsure(f"it failed with {type(error).__name__}; check its settings and secret") from error
 
 
 def _retry(message: Message, reason: str, now: datetime) -> Message:

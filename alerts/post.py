@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from alerts import sms
 from alerts.settings import Setup, is_quiet
 from alerts.wording import Words
-from farm.news import Alarm, Channel, Decision, Kind, Message, News, Priority
+from farm.news import Channel, Decision, Kind, Message, News, Priority
 from store import episodes, outbox
 from store.database import Database
 from store.decisions import decision_behind, log_decision
@@ -62,8 +62,7 @@ def worded(db: Database, words: Words, message: Message) -> Message:
             if decision
             else []
         )
-        advice = words.advice(item.subject) if item.level == Alarm.WARNING else ""
-        parts.append("\n".join(filter(None, [words.in_full(item), advice, *why])))
+        parts.append("\n".join(filter(None, [full if (full := words.in_full(item)) != text else "", *why])))
     title = text.partition(". ")[0].partition("。")[0]
     return replace(message, text=text, title=title, details="\n\n".join([*parts, words.say("footer")]))
 

@@ -174,9 +174,6 @@ class Words:
             return [""]
         return [*filter(None, [particular]), self.say(general)]
 
-    def advice(self, disease: str) -> str:
-        return self.texts.get(f"advice.{self._local_name(disease)}", "")
-
     def _local_name(self, disease: str) -> str:
         """Photo sets label both green mottle and green mite as CGM. In Africa it is the mite."""
         farm = self.setup.farm

@@ -7,6 +7,7 @@ DATA holds weather/ and outbreaks/. Each season takes about ten seconds, and all
 """
 
 import csv
+import os
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -157,5 +158,5 @@ def stations(pool, names):
 
 
 if __name__ == "__main__":
-    with ProcessPoolExecutor() as workers:
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as workers:
         {"oak-park": oak_park, "stations": stations}[sys.argv[2]](workers, sys.argv[3:])

@@ -40,16 +40,16 @@ def assess(db: Database, config: Config, now: datetime) -> None:
     """Read, forecast, rate, weigh, queue."""
     skies = _read_and_forecast(db, config, now)
     risks = {name: _rate(db, config, name, sky, now) for name, sky in skies.items()}
+    verdicts = {name: standing.verdicts(db, config, name, now, risks.get(name, ())) for name in config.fields}
     with db:
         save_risks(db, [risk for each in risks.values() for risk in each])
         count_running_time(db, now, max(2 * config.forecast.every, timedelta(hours=12)))
         rules.check_readings(db, config, now)
         for name in config.fields:
             ledger = Ledger(db, config, name, now)
-            verdicts = standing.verdicts(db, config, name, now, risks.get(name, ()))
-            episodes.decide(ledger, verdicts)
+            episodes.decide(ledger, verdicts[name])
             if sky := skies.get(name):
-                episodes.follow_sight(ledger, _lacking(sky.measured, verdicts))
+                episodes.follow_sight(ledger, _lacking(sky.measured, verdicts[name]))
                 rules.check_forecast(ledger, sky.ahead)
         post(db, config, now)
 

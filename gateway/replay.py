@@ -29,7 +29,7 @@ from store.records import add_record, records
 from store.sensors import list_sensors
 
 STATION = "station"  # stands for every field's sensors, when the weather comes from a file
-STEP = timedelta(hours=3)
+STEP, STEP_BY_DAY = timedelta(hours=4), timedelta(hours=3)  # five or six assessments a day
 LEAD_DAYS = range(29)  # a text longer before an outbreak was no warning of it
 
 
@@ -71,7 +71,10 @@ def replay(
     every: timedelta | None = None,
 ) -> list[Message]:
     """The messages that would have been queued. Plain rules and held news are looked at every hour."""
-    step = every or max(config.forecast.every, STEP)
+    # By night only an urgent rule could be told, so assessments wait for the morning, unless asked for.
+    wakeful = every or any(rule.urgent and rule.ahead for rule in config.rules.values())
+    rests = bool(config.alerts.quiet_hours) and not wakeful
+    step = every or max(config.forecast.every, STEP_BY_DAY if rests else STEP)
     fields = {
         name: field.model_copy(update={"sensors": (STATION,)}) if past.shared else field
         for name, field in config.fields.items()
@@ -81,8 +84,6 @@ def replay(
     hours = season_hours(config, past, since, until)
     needed = [hours_needed(field, config.farm, start_of_hour(hours.start)).start for field in fields.values()]
     known, due = min(hours.start - HISTORY_HOURS, *needed) * HOUR, start_of_hour(hours.start)
-    # By night only an urgent rule could be told, so assessments wait for the morning, unless asked for.
-    rests = not every and not any(rule.urgent and rule.ahead for rule in config.rules.values())
     with closing(scratch_store()) as db:
         for now in map(start_of_hour, hours):
             assessing = now >= due and not (rests and is_quiet(config, now))

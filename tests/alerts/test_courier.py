@@ -87,6 +87,22 @@ def test_the_next_route_is_tried_at_once(db, two_routes, twilio, backup):
     assert marks(db, "failing") == {"sms by twilio": "cannot reach Twilio"}
 
 
+def test_a_route_that_never_confirms_gives_way(db, two_routes, twilio, backup):
+    twilio.faults = [(500, 20500)] * 99
+    queue(db)
+    assert drain(db, two_routes) == ["sent"]
+    assert (len(twilio.texts), len(backup.requests)) == (0, 1)
+
+
+def test_a_fault_inside_a_route_stops_no_other(db, two_routes, twilio, backup, tmp_path):
+    sender = courier(two_routes)
+    (tmp_path / "twilio-token").unlink()
+    queue(db)
+    for number in range(7):
+        sender.run(db, NOON + number * HOUR / 10)
+    assert len(backup.requests) == 1
+
+
 def test_a_send_in_doubt_takes_the_next_route_only_when_nobody_can_tell(db, two_routes, twilio, backup):
     twilio.faults = ["lost"]
     queue(db)

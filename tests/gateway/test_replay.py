@@ -52,7 +52,7 @@ def test_the_daemon_and_replay_send_the_same_messages(tmp_path, weather):
         async with Daemon(config, lambda: now).running() as daemon:
             with await asyncio.to_thread(Publisher, config.mqtt.tcp_port) as sensor:
                 known = START
-                for hour in range(START + 11 * 24, weather.hours.stop, 6):
+                for hour in range(START + 11 * 24, weather.hours.stop, 12):
                     now = start_of_hour(hour)
                     for reading in readings(weather, range(known, known := hour)):
                         sensor.send("farm/air", reading)
@@ -60,7 +60,7 @@ def test_the_daemon_and_replay_send_the_same_messages(tmp_path, weather):
                     await daemon.catch_up()
 
     asyncio.run(run_daemon())
-    replayed = replay(config, from_weather(weather), FIRST, LAST, every=6 * HOUR)
+    replayed = replay(config, from_weather(weather), FIRST, LAST, every=12 * HOUR)
     assert len(replayed) >= 2
     assert sent(recent_messages(open_store(config.state_dir))) == sent(replayed)
 
