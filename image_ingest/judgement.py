@@ -49,6 +49,8 @@ def judge(classifier: Classifier, sight: Sight) -> Verdict:
 
 def _likeness_to_others(own: Classifier, sight: Sight) -> float:
     rivals = [rival for rival in _shipped() if rival.card.crop != own.card.crop]
+    if len(rivals) == len(_shipped()):  # a farm's own crop may well be one of the weeds, or their kin
+        return 0
     if own.card.laboratory_only:  # to such a model, its own crop in a field looks like any other
         others = [rival.memory.gists for rival in rivals if rival.card.laboratory_only]
     else:

@@ -77,7 +77,8 @@ def rtsp_camera(h264):
                         status, rest = "401 Unauthorized", 'WWW-Authenticate: Basic realm="cam"\r\n\r\n'
                     self.wfile.write(f"RTSP/1.0 {status}\r\nCSeq: {headers['CSeq']}\r\n{rest}".encode())
                     if method == "PLAY":
-                        return self.play()
+                        self.play()
+                        break
 
         def play(self):
             for number, unit in enumerate(h264.split(b"\0\0\1")[1:]):
