@@ -46,7 +46,7 @@ def late_blight(data):
         {"date": days.date, "disease": "late_blight", "score": days.reports.rolling(7).sum()}
     )
     asked = days.date - pd.Timedelta(days=7)
-    sundays = (asked.dt.dayofweek == 6) & asked.dt.month.between(5, 9)
+    sundays = (asked.dt.day_of_week == 6) & asked.dt.month.between(5, 9)
     return visits[sundays], days, ["--at-least", "1", "--lead", "7"]
 
 
