@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _TIDY = str.maketrans("−–－．，％٫", "---.,%.", "'’\"=")
 _NUMBER = re.compile(r"([-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?)((?:[^\W\d_]|[%°℃℉]).*)?")
@@ -16,6 +17,7 @@ def split_number(text: str) -> tuple[str, str]:
     return (match[1], match[2] or "") if match else ("", "")
 
 
+@lru_cache(1 << 14)  # readings repeat
 def parse_number(text: str, decimal_mark: str = ".") -> float:
     """NaN if it is no number. `decimal_mark` matters only where the text leaves it open, as `1,234` does."""
     digits, _ = split_number(text)

@@ -17,7 +17,7 @@ from sensors.loggers.makes import explain
 from sensors.loggers.words import Word, find_words
 from store.weewx import archive_rows, is_database
 
-BLOCK_SIZE = 1 << 21  # characters that are parsed at a time
+BLOCK_SIZE = 3_000_000  # characters that are parsed at a time
 MAX_LINE = 1 << 16
 MAX_COLUMNS = 1000
 HEAD_ROWS = 300  # the header must be among them
