@@ -202,8 +202,9 @@ def blastam(weather, planted):
             if not any(rain[hour] >= 4 for hour in near) and not any(
                 min(rain[hour : hour + 2]) >= 3 for hour in pairs
             ):
-                valid = run
-                break
+                valid = max(valid, run, key=len)
+                if len(valid) >= 10:
+                    break
         favourable = False
         if len(valid) >= 10 and 20 <= mean(past(temperature, day, 5)) < 25:
             warmth = mean([temperature[hour] for hour in valid])

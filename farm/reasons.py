@@ -27,8 +27,8 @@ REASONS = {
     "cool_humid_days": "{humid} humid hours and a low of {low} °C; {days} cool, humid days in a row",
     "daily_means": "a mean of {temperature} °C and {humidity} % humidity, with {rain} mm of rain",
     "blitecast_waiting": "{run} humid hours in a row; {total} severity values this season, too few to spray",
-    "blitecast_first_spray": "first spray due: {total} severity values, {rain_days} rain-favourable days "
-    "in 7",
+    "blitecast_first_spray": "first spray due: {total} severity values this season",
+    "blitecast_first_spray_by_rain": "first spray due: 10 rain-favourable days in a row",
     "blitecast_no_spray": "{week} severity values and {rain_days} rain-favourable days in 7: no spray",
     "blitecast_alert": "{week} severity values and {rain_days} rain-favourable days in 7: look again in 2 "
     "days",
@@ -41,6 +41,8 @@ REASONS = {
     "spray_sum": "{hours} favourable hours; the sum stands at {total}, and a spray is due at {limit}",
     "wet_spray_sum": "{hours} wet hours at {temperature} °C; the sum stands at {total}, and a spray is due "
     "at {limit}",
+    "spray_sum_after_gap": "{hours} favourable hours; the sum stands at {total} without the weather that is "
+    "missing, and a spray is due at {limit}",
     "spray_interval": "a spray is due by the calendar, with the sum at {total}",
     "fast_sums": "{week} severity values in 7 days, and a rain score of {rain_score} in 5",
     "pdays_sum": "{total} P-days since emergence",
@@ -49,6 +51,7 @@ REASONS = {
     "judge",
     "blastam_near3": "near3: {hours} wet hours, but at {temperature} °C",
     "blastam_near4": "near4: {hours} wet hours, too few at {temperature} °C",
+    "blastam_washed_off": "leaves were wet, but heavy rain washed the spores off",
     "infection_hours": "{value} infection hours among {hours} wet ones",
     "whitefly_month": "30 days of {temperature} °C and {humidity} % humidity, with {rain} mm of rain",
     "dry_weeks": "21 days of {temperature} °C, with {rain} mm of rain",

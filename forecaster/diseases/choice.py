@@ -30,8 +30,8 @@ def models_for(
     models = []
     for disease in dict.fromkeys([*usual, *own, *field.diseases, *taught]):
         sections = [section for section in (farm_wide.get(disease), field.diseases.get(disease)) if section]
-        if sections and sections[-1].crops and field.crop not in sections[-1].crops:
-            continue
+        while sections and sections[-1].crops and field.crop not in sections[-1].crops:
+            sections.pop()  # the admin's model is for other crops, so this one keeps its default
         if _last_given(sections, "enabled") is False:
             continue
         model = _pick(disease, field.crop, latitude, sections)

@@ -24,7 +24,7 @@ class Days:
     active: Array  # whether the crop is within the model's stages
     sprayed: Array
     watched: Array  # true from the first day that began after the first reading
-    unwatched: int = 0  # active days that had ended before the first reading
+    unwatched: int = 0  # active days before the date of the first reading
     guesses: bool = False  # whether the members are one past, with its gaps filled in different ways
 
     def __getitem__(self, name: str) -> Array:

@@ -17,7 +17,7 @@ from forecaster.diseases.runs import Array, run_length
 from forecaster.diseases.settings import Wetness
 
 LONGEST_BRIDGE = 5  # hours
-_BRIDGED = (TEMPERATURE, HUMIDITY, SOIL_MOISTURE)
+_BRIDGED = (TEMPERATURE, HUMIDITY, SOIL_MOISTURE, RAIN)
 
 # A long gap is filled in each of these ways, and a day is known only if they all rate it alike. Between
 # them they hold the worst and the best weather of every model. The first is also the past that forecasts
@@ -63,7 +63,7 @@ class Cover(NamedTuple):
     missing: Array  # each day's hours in a long gap
     bridged: Array  # whether it had a short one
     watched: Array  # whether it began after the first reading
-    unwatched: Array  # whether it had ended before
+    unwatched: Array  # whether its date had passed by then
 
 
 class History:
@@ -99,6 +99,8 @@ class History:
             missing = np.isnan(values)
             if quantity in _BRIDGED:
                 _bridge(values)
+            if quantity == RAIN:  # a dry spell can be bridged, but how much fell in a shower is not known
+                values[missing & (values > 0)] = np.nan
             gaps = np.isnan(values) & (position < present)
             if now is not None and not missing[max(present - margin, 0) :].all():
                 gaps[np.flatnonzero(~missing)[-1] :] = False  # the next reading is merely on its way
@@ -115,13 +117,13 @@ class History:
                 lacking = self._gaps.get(quantity, self._passed)
                 gaps |= lacking & self._gaps.get(HUMIDITY, self._passed) if estimated else lacking
                 bridged |= self._bridged.get(HUMIDITY if estimated else quantity, False)
-            blind = by_day(np.logical_and.accumulate(gaps), starts)
+            blind = np.logical_and.accumulate(gaps)
             self._covers[needs, starts] = Cover(
                 complete=not gaps.any(),
                 missing=by_day(gaps, starts).sum(axis=-1),
                 bridged=np.asarray(by_day(bridged, starts).any(axis=-1)),
-                watched=~blind[:, 0],
-                unwatched=blind[:, -1],
+                watched=~by_day(blind, starts)[:, 0],
+                unwatched=by_day(blind)[:, -1],
             )
         return self._covers[needs, starts]
 

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from farm.crops import CROPS
 from forecaster.diseases.catalogue import DEFAULTS, MODELS, NOT_OFFERED, models_of
-from forecaster.diseases.model import Model
+from forecaster.diseases.model import WETNESS, Model
 from forecaster.diseases.models.own import OWN_MODELS
 
 _INTRODUCTION = """\
@@ -38,7 +38,7 @@ def model_entry(model: Model) -> str:
     lines = [
         f"### {model.name}\n",
         f"**{model.heading}.** {model.rule}\n",
-        f"- Needs: {', '.join(model.needs).replace('_', ' ') or 'whatever its bands name'}.",
+        f"- Needs: {needs_in_words(model)}.",
         f"- Value: {model.unit}. The day starts at {starts}. Warns at: {model.warns_at}.",
         f"- Runs from {f'`{first}`' if first else 'the start of the season'} to `{until}`.",
         f"- Where it holds: {model.holds}",
@@ -49,6 +49,13 @@ def model_entry(model: Model) -> str:
         for name, (default, meaning, _) in model.thresholds.items()
     ]
     return "\n".join([*lines, _table(("Threshold", "Default", "Meaning"), rows)] if rows else lines)
+
+
+def needs_in_words(model: Model) -> str:
+    estimated = {WETNESS: "leaf wetness (or humidity, to estimate it)"}
+    sensors = [estimated.get(quantity, quantity.replace("_", " ")) for quantity in model.needs]
+    settings = [f"your `{name}`" for name, value in model.limits.items() if value is None]
+    return ", ".join([*(sensors or ["whatever its bands name"]), *settings])
 
 
 def _crop_table() -> str:

@@ -15,7 +15,7 @@ from forecaster.diseases.choice import model_named, models_for
 from forecaster.diseases.engine import lacks
 from forecaster.diseases.model import Model
 from forecaster.diseases.rating import lacks_dates
-from forecaster.diseases.reference import model_entry, reference_page
+from forecaster.diseases.reference import model_entry, needs_in_words, reference_page
 from forecaster.outbreaks.model import learned_models
 from gateway.config import Config, load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json
@@ -91,6 +91,5 @@ def _row(model: Model) -> dict[str, Any]:
 
 
 def _summary(model: Model) -> str:
-    crops = ", ".join(model.crops) if len(model.crops) < 5 else "every crop but rice"
-    needs = ", ".join(model.needs).replace("_", " ")
-    return f"{model.name}: {model.heading}\n    {model.disease} of {crops}; needs {needs}"
+    rates = f"{model.disease} of {', '.join(model.crops)}"
+    return f"{model.name}: {model.heading}\n    {rates}; needs {needs_in_words(model)}"

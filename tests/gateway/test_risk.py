@@ -51,6 +51,17 @@ def test_json_has_a_line_for_each_day_from_planting(cropsentry):
     ]
 
 
+def test_leaf_wetness_is_in_minutes_and_half_an_hour_is_wet(cropsentry, tmp_path):
+    rows = [
+        f"2026-06-0{day}T{hour:02}:00:00Z,22,{minutes if hour < 7 else 0}"
+        for day, minutes in enumerate([0, 30, 29, 60], 1)
+        for hour in range(24)
+    ]
+    (tmp_path / "wet.csv").write_text("\n".join(["time,air_temperature,leaf_wetness", *rows]))
+    result = cropsentry("risk", "wet.csv", "--model", "tomcast", "--timezone", "UTC", "--json")
+    assert [row["value"] for row in lines(result)] == [None, 2, 0, 2]
+
+
 def test_the_table_follows_the_config_and_shows_caveats(cropsentry, tmp_path):
     (tmp_path / "config.toml").write_text(CONFIG + "[diseases.brown_spot]\nhours = 14")
     result = cropsentry("risk", "weather.csv", "--crop", "Rice")

@@ -7,8 +7,8 @@ import numpy as np
 from forecaster.diseases.days import Days, Figures
 from forecaster.diseases.hours import HUMID, NOON, Hours
 from forecaster.diseases.model import HUMIDITY, RAIN, TEMPERATURE, WETNESS, Limits, Model
-from forecaster.diseases.runs import Array, between, earlier, rolling_sum, settle
-from forecaster.diseases.sprays import due_at_interval, spray_sum
+from forecaster.diseases.runs import Array, between, rolling_sum, settle
+from forecaster.diseases.sprays import due_at_interval, explain_sum, first_spray, may_have_reached, spray_sum
 from forecaster.diseases.tables import HoursTable, grade, levels, one_each
 from forecaster.diseases.thresholds import amount, number
 
@@ -46,10 +46,10 @@ def _judge_fast(days: Days, limits: Limits) -> Figures:
     moist = (days.total("humid", 5) > 60).astype(int) + (days.total("rain", 7) > 25)
     rain_score = rolling_sum(np.where(days.mean("mean", 5) > 22, moist + 1, 1) * (moist > 0) * days.active, 5)
     values = days.counted("value")
-    week = rolling_sum(values, 7)
-    started = (values.cumsum(axis=-1) + 4 * days.unwatched >= limits["first_spray"]) & (days.stage_day > 35)
-    first = started & ~earlier(started) & (days.unwatched == 0)
-    spray = first | (started & ((week >= limits["spray_at"]) | (rain_score >= limits["rain_score"])))
+    total, week, grown = values.cumsum(axis=-1), rolling_sum(values, 7), days.stage_day > 35
+    started = may_have_reached(days, total, limits["first_spray"]) & grown
+    advised = started & ((week >= limits["spray_at"]) | (rain_score >= limits["rain_score"]))
+    spray = advised | first_spray((total >= limits["first_spray"]) & grown, advised)
     return {
         "level": levels(started & (week >= limits["caution_at"]), spray),
         "week": week,
@@ -99,7 +99,7 @@ MODELS = (
         unit="DSV",
         measure=lambda hours, limits: score_wet_hours(hours, severity_table(limits["min_temperature"])),
         judge=lambda days, limits: spray_sum(days, limits["caution_at"], limits["spray_at"]),
-        reason=lambda day: "wet_spray_sum" if day["hours"] else "spray_sum",
+        reason=explain_sum,
         thresholds={
             "caution_at": amount(15, "sum that makes a moderate level"),
             "spray_at": amount(20, "sum at which a spray is due"),

@@ -11,8 +11,8 @@ from farm.settings import Word
 from forecaster.diseases.days import Days, Figures
 from forecaster.diseases.hours import HUMID, NOON, Hours
 from forecaster.diseases.model import HUMIDITY, RAIN, TEMPERATURE, Limits, Model, Threshold
-from forecaster.diseases.runs import earlier, rolling_sum, run_length
-from forecaster.diseases.sprays import due_at_interval, spray_sum
+from forecaster.diseases.runs import rolling_sum, run_length
+from forecaster.diseases.sprays import due_at_interval, explain_sum, first_spray, may_have_reached, spray_sum
 from forecaster.diseases.tables import HoursTable, above, levels, one_each
 from forecaster.diseases.thresholds import amount, celsius, hours_of_day, percent
 
@@ -88,11 +88,11 @@ def _judge_blitecast(days: Days, limits: Limits) -> Figures:
     )
     values = days.counted("value")
     total, week, rain_days = values.cumsum(axis=-1), rolling_sum(values, 7), rolling_sum(rainy, 7)
-    # Sensors that came late cannot show that the season's sum is still short, so assume the worst of it.
-    enough = (total + 4 * days.unwatched >= limits["first_spray"]) & days.active
-    started = np.logical_or.accumulate(enough | (run_length(rainy) >= 10), axis=-1)
-    first = started & ~earlier(started) & (days.unwatched == 0 or total > 0)
+    by_severity = total >= limits["first_spray"]
+    reached = by_severity | np.logical_or.accumulate(run_length(rainy) >= 10, axis=-1)
+    started = reached | may_have_reached(days, total, limits["first_spray"])
     advice = _ADVICE[(rain_days >= 5).astype(int), np.minimum(week, 7).astype(int)] * started
+    first = first_spray(reached, advice > _ALERT)
     interval = np.where(advice > _ALERT, advice, np.where(first, 7, np.nan))
     return {
         "level": levels(advice == _ALERT, first | (advice > _ALERT)),
@@ -101,6 +101,7 @@ def _judge_blitecast(days: Days, limits: Limits) -> Figures:
         "rain_days": rain_days,
         "started": started,
         "first": first,
+        "by_severity": by_severity,
         "interval": interval,
         "due_in": due_at_interval(days, interval),
     }
@@ -110,7 +111,7 @@ def _explain_blitecast(day: Mapping[str, float]) -> str:
     if not day["started"]:
         return "blitecast_waiting"
     if day["first"]:
-        return "blitecast_first_spray"
+        return "blitecast_first_spray" if day["by_severity"] else "blitecast_first_spray_by_rain"
     advice = ("blitecast_no_spray", "blitecast_alert", "blitecast_spray")[int(day["level"])]
     return advice if day["gauged"] else f"{advice}_no_gauge"
 
@@ -199,7 +200,7 @@ MODELS = (
         unit="blight units",
         measure=lambda hours, limits: _score_runs(hours, limits, BLIGHT_UNITS[limits["cultivar"]]),
         judge=_judge_simcast,
-        reason="spray_sum",
+        reason=explain_sum,
         thresholds={
             **_HUMID,
             "cultivar": Threshold(

@@ -10,7 +10,7 @@ from forecaster.diseases.hours import NOON, Hours
 from forecaster.diseases.model import HUMIDITY, TEMPERATURE, WETNESS, Limits, Model, Threshold
 from forecaster.diseases.models.early_blight import score_wet_hours
 from forecaster.diseases.runs import between
-from forecaster.diseases.sprays import spray_sum
+from forecaster.diseases.sprays import explain_sum, spray_sum
 from forecaster.diseases.tables import HoursTable
 from forecaster.diseases.thresholds import amount
 
@@ -62,9 +62,7 @@ def _melcast(crop: str, disease: str, limit: float) -> Model:
         unit="EFI",
         measure=lambda hours, limits: score_wet_hours(hours, _efi_table(limits["efi_table"])),
         judge=_judge,
-        reason=lambda day: (
-            "spray_interval" if day["level"] == 2 and day["total"] < day["limit"] else "spray_sum"
-        ),
+        reason=explain_sum,
         thresholds={
             "efi_table": Threshold(
                 None,
@@ -95,7 +93,7 @@ MODELS = (
         unit="favourable hours",
         measure=_measure_oklahoma,
         judge=_judge,
-        reason="spray_sum",
+        reason=explain_sum,
         thresholds={"spray_at": amount(80, "sum at which a spray is due")},
         stages=("flowering", "harvest"),
         sums_season=True,

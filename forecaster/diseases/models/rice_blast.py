@@ -8,7 +8,7 @@ import numpy as np
 from farm.risks import Level
 from forecaster.diseases.days import Days, Figures
 from forecaster.diseases.hours import HUMID, Hours
-from forecaster.diseases.model import HUMIDITY, TEMPERATURE, WETNESS, Limits, Model
+from forecaster.diseases.model import HUMIDITY, TEMPERATURE, WETNESS, Limits, Model, Threshold
 from forecaster.diseases.runs import (
     Array,
     DayRuns,
@@ -26,6 +26,7 @@ from forecaster.diseases.thresholds import celsius, hours_of_day, number
 _JAPAN = "Japan. In the lowland tropics the 5-day mean mostly exceeds 25 °C, and its silence is not safety."
 
 _AFTERNOON = -8  # BLASTAM's day starts at 16:00 the day before
+_SHORTEST = 10  # wet hours that get any verdict
 _HOURS_NEEDED = {15: 17, 16: 15, 17: 14, 18: 13, 19: 12, 20: 11, 22: 10, 26: inf}
 VERDICTS = ("none", "near1", "near2", "near3", "near4", "favourable")
 
@@ -33,7 +34,7 @@ VERDICTS = ("none", "near1", "near2", "near3", "near4", "favourable")
 def blastam_verdict(wet_hours: Array, temperature: Array, five_day_mean: Array) -> Array:
     """The index in `VERDICTS` of the first that fits."""
     tests = [
-        wet_hours < 10,
+        wet_hours < _SHORTEST,
         five_day_mean < 20,
         five_day_mean >= 25,
         ~between(temperature, 15, 25),
@@ -62,8 +63,12 @@ def _washed_off(rain: Array, runs: DayRuns) -> Array:
 
 def _measure_blastam(hours: Hours, limits: Limits) -> Figures:
     runs = hours.runs(hours.wet, _AFTERNOON)
-    first = runs.first(~_washed_off(hours.gauged_rain, runs))
+    valid = ~_washed_off(hours.gauged_rain, runs)
+    if limits["skip_short_runs"]:  # or an hour's shower in the afternoon would hide the night's dew
+        valid &= runs.hours >= np.minimum(runs.longest(valid).ravel()[runs.cell], _SHORTEST)
+    first = runs.first(valid)
     return {
+        "wetted": runs.longest() > 0,
         "hours": first.hours,
         "temperature": first.temperature,
         "day_mean": hours.daily_means["temperature"],
@@ -81,6 +86,8 @@ def _judge_blastam(days: Days, limits: Limits) -> Figures:
 
 
 def _explain_blastam(day: Mapping[str, float]) -> str:
+    if day["wetted"] and not day["hours"]:
+        return "blastam_washed_off"
     verdict = VERDICTS[int(day["verdict"])]
     return f"blastam_{verdict}" if verdict.startswith("near") else "wet_hours"
 
@@ -132,13 +139,18 @@ MODELS = (
         source="Koshimizu 1988, Bull. Tohoku Natl. Agric. Exp. Stn. 78. The original infers wetness from "
         "sunshine",
         holds=_JAPAN,
-        rule="The day's first wet run that rain did not wash off, against the hours needed at its "
-        "temperature. A favourable day is moderate, and a second in a row is high. Near misses are low, "
-        "and named in the reason.",
+        rule="The day's first wet run of 10 hours that rain did not wash off, against the hours needed at "
+        "its temperature. A favourable day is moderate, and a second in a row is high. Near misses are "
+        "low, and named in the reason.",
         unit="wet hours",
         measure=_measure_blastam,
         judge=_judge_blastam,
         reason=_explain_blastam,
+        thresholds={
+            "skip_short_runs": Threshold(
+                True, "if false, judge the day's first run however short, as the original does", bool
+            )
+        },
         warns_at=Level.MODERATE,
         day_starts=_AFTERNOON,
         lead_days=5,

@@ -121,6 +121,19 @@ def test_blastam_wash_off(hour, rain, valid):
     assert letters(rate("blastam", weather))[7] == ("m" if valid else "l")
 
 
+def test_blastam_says_when_rain_washed_the_spores_off():
+    assert (
+        rate("blastam", steady(8, temperature=22, humidity=95, rain=5))[7].reason.key == "blastam_washed_off"
+    )
+
+
+@cases(("skip", "night", "level", "value"), [(True, 12, "m", 12), (True, 9, "l", 9), (False, 12, "l", 1)])
+def test_a_brief_shower_does_not_hide_the_night_from_blastam(skip, night, level, value):
+    weather = put(put(steady(8, temperature=22), 6, 17, 1, rain=0.5), 6, 20, night, humidity=95)
+    days = rate("blastam", weather, skip_short_runs=skip)
+    assert (letters(days)[7], days[7].value) == (level, value)
+
+
 def test_blastam_is_high_on_a_second_day_and_says_when_it_is_too_warm_to_judge():
     def season(temperature):
         weather = steady(8, temperature=temperature)
@@ -279,7 +292,9 @@ def test_the_first_spray_is_due_at_18(last, expected):
 )
 def test_or_after_ten_rain_favourable_days(temperature, rain, first):
     weather = put(steady(25, temperature=temperature), 10, 0, 1, rain=rain)
-    assert letters(rate("blitecast", weather)).find("h") == first
+    days = rate("blitecast", weather)
+    assert letters(days).find("h") == first
+    assert ("10 rain-favourable days in a row" in describe(days[19].reason)) == (first == 19)
 
 
 @cases("week", range(2, 9))

@@ -67,6 +67,14 @@ def test_a_spray_sum_recovers_from_a_gap():
     assert letters(days) == "lluuuh" + "lllmh" * 2 + "lll"
 
 
+def test_a_dry_season_does_not_stay_unknown_and_its_sum_says_what_it_lacks():
+    weather = cut(put(steady(40, temperature=22), 0, 12, 24, humidity=95), 2, 12, 4 * 24)
+    days = rate("tomcast", weather, planted=1)
+    assert letters(days) == "ll" + "u" * 8 + "l" * 29  # while three of the four days are within a week
+    assert "the sum stands at 4 without the weather that is missing" in describe(days[-1].reason)
+    assert rate("tomcast", weather, planted=1, sprays=[20])[-1].reason.key == "spray_sum"
+
+
 def test_an_epidemic_is_unknown_after_a_gap_but_its_level_recovers():
     whole = rate("epirice_leaf_blast", steady(50, humidity=95))
     days = rate("epirice_leaf_blast", cut(steady(50, humidity=95), 25, 0, 24))
@@ -76,11 +84,41 @@ def test_an_epidemic_is_unknown_after_a_gap_but_its_level_recovers():
 
 def test_missing_rain_matters_only_to_a_model_that_needs_it_on_a_day_that_is_not_wet_anyway():
     def rated(name, humidity):
-        return rate(name, put(steady(30, humidity=humidity), 25, 5, 1, rain=np.nan))
+        return rate(name, put(steady(30, humidity=humidity), 25, 5, 6, rain=np.nan))
 
     assert rated("epirice_leaf_blast", 60)[27].value is None
     assert rated("epirice_leaf_blast", 95)[27].value > 0
     assert rated("tomcast", 60)[25].value == 0
+
+
+@pytest.mark.parametrize(("rain_before", "level"), [(0, "h"), (0.2, "u")])
+def test_a_short_gap_in_rain_is_dry_between_dry_hours(rain_before, level):
+    weather = cut(put(steady(22, temperature=25), 21, 2, 1, rain=rain_before), 21, 3, 5)
+    days = rate("green_mite_rule", weather)
+    assert (letters(days)[21], days[21].interpolated) == (level, True)
+
+
+@pytest.mark.parametrize("first_hour", [0, 11, 12, 21])
+def test_the_first_spray_waits_for_18_at_whatever_hour_the_file_starts(first_hour):
+    weather = cut(put(steady(9), 1, 12, 7 * 24, humidity=95), 0, 0, first_hour)
+    assert letters(rate("blitecast", weather))[2:] == "llllhhh"
+
+
+def test_late_sensors_open_the_spray_table_but_announce_no_first_spray_that_is_not_reached():
+    weather = steady(60)
+    for day in range(1, 60, 3):  # never more than 3 severity values in a week
+        put(weather, day, 13, 10, humidity=95)
+    days = [day for day in rate("blitecast", weather, planted=-3) if day.level > 0]
+    assert [describe(day.reason) for day in days] == ["first spray due: 18 severity values this season"]
+    wet = rate("blitecast", steady(12, humidity=95), planted=-9)
+    assert (letters(wet)[10:], {day.reason.key for day in wet[11:]}) == ("mhhhhhhhhhh", {"blitecast_spray"})
+
+
+def test_late_sensors_do_not_lose_the_first_spray_of_fast():
+    weather = steady(60)
+    for day in range(1, 59):
+        put(weather, day, 13, 4, humidity=95)
+    assert letters(rate("fast", weather, planted=-1)).count("h") == 1
 
 
 def test_days_before_the_weather_are_unknown_and_earlier_weather_completes_day_one():

@@ -122,15 +122,12 @@ def test_a_gap_never_gives_a_wrong_answer(model):
         holed = rate_weather(
             model, cut(weather, day, random.integers(24), random.integers(13, 40)), GREENWICH, on(1)
         ).days
-        restarted = False  # a spray that falls due in the gap shifts the later ones
+        shifted = False  # a sum that goes on without the gap says so, and its later sprays come later
         for truth, found in zip(whole, holed, strict=True):
             assert found.value is None or found.value == pytest.approx(truth.value, abs=1e-9), (seed, found)
-            assert restarted or found.level in (Level.UNKNOWN, truth.level), (seed, found)
-            restarted |= (
-                "total" in truth.reason.numbers
-                and "sum" in describe(truth.reason)
-                and truth.level == Level.HIGH != found.level
-            )
+            short = found.reason.key == "spray_sum_after_gap" and found.level < truth.level
+            assert shifted or short or found.level in (Level.UNKNOWN, truth.level), (seed, found)
+            shifted |= "the sum" in describe(truth.reason) and truth.level == Level.HIGH != found.level
             assert "{" not in describe(found.reason)
 
 

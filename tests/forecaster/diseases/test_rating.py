@@ -12,6 +12,7 @@ from farm.reasons import describe
 from farm.risks import Level
 from farm.site import Farm
 from farm.weather import Weather
+from forecaster.diseases.choice import models_for
 from forecaster.diseases.model import HUMIDITY, TEMPERATURE, Model
 from forecaster.diseases.rating import hours_needed, rate_field
 from forecaster.diseases.settings import DiseaseSettings, RatedField
@@ -51,6 +52,12 @@ def trajectories(day, hour, humid_hours):
 )
 def test_the_default_suits_the_climate(crop, latitude, disease, model):
     assert rated(steady(3), at(2), crop, latitude)[disease].model == model
+
+
+def test_a_model_of_ones_own_for_one_crop_leaves_the_others_their_default():
+    own = DiseaseSettings(model="bands", crops=["potato"], humidity=[90, 100], hours=8)
+    fields = [RatedField(crop=crop) for crop in ("potato", "tomato")]
+    assert [models_for(field, 52, {"late_blight": own})[0].name for field in fields] == ["bands", "hutton"]
 
 
 def test_a_day_under_way_shows_what_it_has_reached():
