@@ -52,18 +52,18 @@ def decide(ledger: Ledger, verdicts: Sequence[Verdict]) -> None:
     told = [episode.told for episode in ledger.episodes.values() if episode.told and episode.subject in rated]
     last_text = max(told, default=None)
     steps = [_step(ledger, verdict, last_text) for verdict in verdicts]
-    shared = next((step for step in steps if step.kind in OF_WEATHER), None)
+    shared = any(step.kind in OF_WEATHER for step in steps)
     for verdict, step in zip(verdicts, steps, strict=True):
-        if shared and not step.kind and _may_join(ledger, verdict, step.episode):
+        if rides := shared and not step.kind and _may_join(ledger, verdict, step.episode):
             # It costs no further text, and brings the field's reminders into step.
-            step = Step(step.episode, "told, with another disease", Kind.REMINDER, shared.gap)
+            step = Step(step.episode, "told, with another disease", Kind.REMINDER)
         if step.episode.level > Alarm.NONE or step.episode.told:
             ledger.save(step.episode)
         else:
             ledger.close(verdict.disease)
         if step.kind:
             news = _news(ledger, verdict, step.kind)
-            ledger.tell(replace(news, not_before=last_text and last_text + step.gap))
+            ledger.tell(replace(news, not_before=last_text and last_text + step.gap, rides=rides))
         ledger.note(verdict.disease, verdict.level, f"{verdict.why}; {step.reason}", verdict.evidence)
     _ask_for_photo(ledger, [verdict for verdict in verdicts if verdict.doubtful])
 
@@ -96,7 +96,9 @@ def _step(ledger: Ledger, verdict: Verdict, last_text: datetime | None) -> Step:
     before = ledger.episodes.get(verdict.disease) or Episode(
         ledger.field, verdict.disease, Alarm.NONE, ledger.hour
     )
-    untold = [news for news in _refresh_untold(ledger, verdict) if news.level >= Alarm.WARNING]
+    untold = [
+        news for news in _refresh_untold(ledger, verdict) if news.level >= Alarm.WARNING and not news.rides
+    ]
     if verdict.level < Alarm.WARNING:
         return _calm_step(ledger, verdict, before, bool(untold))
 

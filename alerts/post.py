@@ -68,7 +68,7 @@ def worded(db: Database, words: Words, message: Message) -> Message:
 
 
 def _post_stream(db: Database, setup: Setup, name: str, stream: list[News], now: datetime) -> None:
-    while stream:
+    while stream := _without_lone_riders(db, name, stream):
         holds = _holds(db, setup, name, stream, now)
         ready = [news for news, hold in zip(stream, holds, strict=True) if not hold]
         if not ready:
@@ -85,6 +85,14 @@ def _post_stream(db: Database, setup: Setup, name: str, stream: list[News], now:
             _, going = words.fit(ready)
         _queue(db, words, name, going, min(news.priority for news in going if news in ready))
         stream = [news for news in stream if news not in going]
+
+
+def _without_lone_riders(db: Database, name: str, stream: list[News]) -> list[News]:
+    fields = {news.field for news in stream if not news.rides}
+    for news in stream:
+        if news.field not in fields:
+            episodes.settle(db, name, news)
+    return [news for news in stream if news.field in fields]
 
 
 def _holds(db: Database, setup: Setup, name: str, stream: Sequence[News], now: datetime) -> list[str]:
@@ -106,6 +114,8 @@ def _holds(db: Database, setup: Setup, name: str, stream: Sequence[News], now: d
             return f"the limit of {settings.texts_per_week} routine texts a week is reached"
         if news.priority == Priority.MINOR and left == 1 < settings.texts_per_week:
             return "the week's last text is kept for a warning"
+        if news.rides:
+            return "it goes with the field's other news"
         if news.not_before and news.time - DAY <= now < news.not_before:
             return "the last text about this field is recent"
         return ""

@@ -57,6 +57,7 @@ class News:
     ahead: datetime | None = None  # when it is forecast
     detail: str = ""  # a rule's value, or the admin's sentence
     not_before: datetime | None = None  # until then it goes only in a message that is going anyway
+    rides: bool = False  # it is worth telling only beside other news of its field
 
     @property
     def name(self) -> str:

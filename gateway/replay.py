@@ -29,7 +29,7 @@ from store.records import add_record, records
 from store.sensors import list_sensors
 
 STATION = "station"  # stands for every field's sensors, when the weather comes from a file
-STEP, STEP_BY_DAY = timedelta(hours=4), timedelta(hours=3)  # five or six assessments a day
+STEP, STEP_BY_DAY = timedelta(hours=6), timedelta(hours=4)  # four assessments a day
 LEAD_DAYS = range(29)  # a text longer before an outbreak was no warning of it
 
 

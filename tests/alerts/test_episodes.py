@@ -134,6 +134,15 @@ def test_a_held_forecast_that_fails_is_never_sent_but_the_real_thing_is(db, tmp_
     assert [day for day, _ in play(db, config, "..w", first=1)] == [2]
 
 
+def test_a_withdrawn_forecast_leaves_no_text_about_what_was_already_told(db, tmp_path):
+    config = configure(tmp_path, POTATO + OWNER)
+    play(db, config, "wwww")
+    step(db, config, [risk("wwww"), risk("...l", disease="leaf_blast")], START + 3 * DAY + 22 * HOUR)
+    step(db, config, [risk("wwwww"), risk(".....", disease="leaf_blast")], NOON + 4 * DAY)
+    assert len(texts(db)) == 1
+    assert not creditors(db)
+
+
 def test_a_step_back_of_the_clock_does_not_silence_the_field(db, tmp_path):
     config = configure(tmp_path, POTATO + OWNER)
     play(db, config, "." * 400 + "w", first=400)
