@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 
 import apsw
 
@@ -13,10 +15,12 @@ from farm.clock import Clock, from_micros, to_micros
 from farm.errors import Failure
 from farm.readings import Doubt, Reading, SensorState
 from sensors.payloads.decoder import Decoder
+from sensors.payloads.message import is_name
+from sensors.payloads.topics import covers
 from sensors.refusals import Refusals
 from sensors.repeats import Repeats
 from sensors.stamps import EARLIEST, Stamps
-from sensors.stream import DUPLICATE, RETAIN
+from sensors.stream import DUPLICATE, LARGEST_PUBLISH, RETAIN, Take
 from store import log, photos
 from store.database import Database
 from store.sensors import list_descriptions, save_descriptions, save_states
@@ -73,30 +77,53 @@ class Ingest:
         self._timer: asyncio.TimerHandle | None = None
         self._committed = -BURST_GAP_S
         self._logged, self._packed = len(log.read_entries(db)), self._loop.time()
-        self._packing: Iterator[None] | None = None
+        self._closed = False
+
+    def hearing(self, filters: Sequence[str]) -> Take:
+        """`receive`, for these topics alone if any are given: a broker's session keeps earlier ones too."""
+        filters = [re.sub(r"^\$(share/[^/]+|queue)/", "", each) for each in filters]
+
+        @lru_cache(1024)
+        def is_heard(topic: str) -> bool:
+            return any(covers(each, topic) for each in filters)
+
+        def take(topic: str, payload: bytes | None, packet_id: int, flags: int) -> Batch:
+            return (
+                self.receive(topic, payload, packet_id, flags) if is_heard(topic) else self.receive("", None)
+            )
+
+        return take if filters else self.receive
+
+    def refuse(self, source: str, reason: str) -> None:
+        self._refusals.add(source, reason, to_micros(self._clock()))
 
     def receive(self, topic: str, payload: bytes | None, packet_id: int = 0, flags: int = 0) -> Batch:
-        """Take a message into the open batch. `packet_id` is 0 at QoS 0; no payload only holds a place."""
+        """Take a message into the open batch. `packet_id` is 0 at QoS 0; no topic only holds a place."""
         batch, now = self._batch, self._now
         if now is None:
-            now = self._now = self._look_at_clock()
+            now = self._now = to_micros(self._clock())
+            self._stamps.watch(now)
             self._loop.call_soon(self._end_turn)
         batch.count += 1
         if payload is None:
+            if topic:
+                self.refuse(topic, f"the message is over the limit of {LARGEST_PUBLISH // 2**20} MiB")
             return batch
 
         if topic.endswith("/photo") and topic.startswith("farm/") and topic.count("/") == 2:
-            if payload and not flags & RETAIN and self._admit(topic, payload, packet_id, flags, now):
-                batch.photos.append((topic.split("/")[1], from_micros(now), payload))
+            if not is_name(camera := topic.split("/")[1]):
+                self.refuse(topic, "this is no name for a camera")
+            elif payload and not flags & RETAIN and self._admit(topic, payload, packet_id, flags, now):
+                batch.photos.append((camera, from_micros(now), payload))
             return batch
 
         decoded = self._decode(topic, payload, now)
-        readings, arrival = decoded.readings, 0
+        readings, relative, arrival = decoded.readings, decoded.relative, 0
         for reading in readings:
-            if reading.time is None:
+            if reading.time is None or relative:
                 # A retained message may be years old, and does not say so.
                 if flags & RETAIN or not self._admit(topic, payload, packet_id, flags, now):
-                    readings = [each for each in readings if each.time is not None]
+                    readings = [each for each in readings if each.time is not None and not relative]
                 elif (arrival := self._stamps.give(now)) < EARLIEST:
                     readings = [each._replace(doubt=each.doubt or Doubt.GATEWAY_CLOCK) for each in readings]
                 break
@@ -114,24 +141,19 @@ class Ingest:
         """Runs until cancelled, and then stores what is left."""
         try:
             while True:
-                now, idle = self._look_at_clock(), self._loop.time() - self._committed > 10 * BURST_GAP_S
+                self._stamps.settle(self._clock)
                 if not self._batch.count:
                     self._persist(self._stamps.mend, self._db)
-                self._persist(self._refusals.save, self._db, now)
+                self._persist(self._refusals.save, self._db, to_micros(self._clock()))
+                idle = self._loop.time() - self._committed > 10 * BURST_GAP_S
                 overdue = self._loop.time() - self._packed > PACK_EVERY_S
                 if self._logged >= (1 if overdue else PACK_WHEN_IDLE if idle else PACK_ANYWAY):
-                    self._logged, self._packed = 0, self._loop.time()
-                    while self._persist(self._pack_some) and self._packing:
-                        await asyncio.sleep(0.001)  # messages come in between
+                    await self._pack()
                 await asyncio.sleep(0.5)
         finally:
             self._commit()
             self._persist(self._refusals.save, self._db)
-
-    def _look_at_clock(self) -> int:
-        now = to_micros(self._clock())
-        self._stamps.watch(now)
-        return now
+            self._closed = True  # what still comes is not acknowledged, so it will come again
 
     def _admit(self, topic: str, payload: bytes, packet_id: int, flags: int, now: int) -> bool:
         fingerprint = self._repeats.admit(topic, payload, packet_id, bool(flags & DUPLICATE), now)
@@ -151,7 +173,7 @@ class Ingest:
             self._timer.cancel()
         self._timer, batch = None, self._batch
         has_news = batch.messages or batch.states or batch.descriptions or batch.photos
-        if has_news and not self._persist(self._write, batch):
+        if self._closed or (has_news and not self._persist(self._write, batch)):
             return
         self._batch, self._committed = Batch(), self._loop.time()
         batch.stored.set()
@@ -169,20 +191,23 @@ class Ingest:
             for camera, time, image in batch.photos:
                 photos.enqueue(self._db, camera, time, image)
         while self._writer.turned_away:
-            reason = (
-                f"{self._writer.turned_away.pop()} is past the limit of {MOST_SENSORS}; put it in a field"
-            )
-            self._refusals.add("new sensors", reason, to_micros(self._clock()))
+            name = self._writer.turned_away.pop()
+            self.refuse("new sensors", f"{name} is past the limit of {MOST_SENSORS}; put it in a field")
 
-    def _pack_some(self) -> None:
-        steps, self._packing = self._packing or log.packing(self._db), None  # after a failure, begin again
-        if next(steps, "done") is None:
-            self._packing = steps
+    async def _pack(self) -> None:
+        self._logged, self._packed = 0, self._loop.time()
+        try:
+            for _ in log.packing(self._db):
+                await asyncio.sleep(0.001)  # messages come in between
+        except Exception as error:  # such as a damaged block, which must not stop new readings
+            logger.error("cannot pack readings, so they stay in the log: %s", error)
 
     def _persist(self, write: Callable[..., None], *arguments: object) -> bool:
         """Try until it is stored, hearing nothing meanwhile. False if the daemon was stopped first."""
         while True:
             try:
+                if self.trouble:
+                    self._writer = LogWriter(self._db, self._is_configured)
                 write(*arguments)
             except (apsw.Error, Failure, OSError) as error:
                 if not self.trouble:
@@ -190,7 +215,6 @@ class Ingest:
                 self.trouble = f"cannot store readings: {error}"
                 if self._stopping.wait(1):
                     return False
-                self._writer = LogWriter(self._db, self._is_configured)
             else:
                 if self.trouble:
                     logger.info("storing readings again")

@@ -44,4 +44,4 @@ class Refusals:
 
 def _printable(text: str, length: int) -> str:
     """A topic must not forge a log line or steer a terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text[:length])
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text[:length])

@@ -25,6 +25,8 @@ class Repeats:
                 return None
             self._recent.append(fingerprint)
             return fingerprint
+        if topic.startswith("farm/"):  # twice the same rain is two tips of the bucket
+            return fingerprint
         # A radio sensor cannot hear whether it was heard, so it says everything several times.
         earlier, heard = self._latest.get(topic, (None, 0))
         if earlier == fingerprint and 0 <= now - heard < COPY_WINDOW:

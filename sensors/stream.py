@@ -4,13 +4,10 @@ paho and amqtt each spend several times as long on a message as all of ingest, a
 So publishes are read and acknowledged here. The library gets every other packet, as it came.
 """
 
-import logging
 from collections.abc import Callable
 from io import BytesIO
 
 from paho.mqtt.client import PUBACK, PUBCOMP, PUBLISH, PUBREC, PUBREL
-
-logger = logging.getLogger(__name__)
 
 LARGEST_PUBLISH = 41 * 2**20  # room for the largest photo
 LARGEST_OTHER = 2**18  # and more than all that precedes a publish's payload
@@ -55,6 +52,11 @@ class Stream:
             return self._passed_on.read(size)
         return b""
 
+    def rewind(self) -> None:
+        """Have the library's last packet read again."""
+        if self._passed_on:
+            self._passed_on.seek(0)
+
     def _take_publishes(self) -> bytes | None:
         """Up to the first whole packet of another kind, which is returned."""
         unread, at, other = self._unread, 0, None
@@ -94,10 +96,6 @@ class Stream:
             at = sum(_number(unread, at))  # past its properties
         if at > end or "+" in topic or "#" in topic:
             raise ValueError("its topic is not one")
-        if not wanted:
-            logger.warning(
-                "%.200r: dropped a message of %d bytes; the limit is %d", topic, end - at, LARGEST_PUBLISH
-            )
         self._take(topic, bytes(unread[at:end]) if wanted else None, packet_id, flags)
 
 

@@ -34,6 +34,7 @@ class _Client(paho.Client):
             if not (received := super()._sock_recv(2**17)):
                 return b""
             self.stream.feed(received)
+            self._ping_t = 0.0  # the broker is there: on a slow link, its answer waits behind a photo
             if not (data := self.stream.read(bufsize)):
                 raise BlockingIOError
         self.drained = False
@@ -101,7 +102,7 @@ class _Connection:
         if context := settings.tls_context():
             client.tls_set_context(context)
         client.on_connect, client.on_subscribe = self._on_connect, self._on_subscribe
-        client.stream = Stream(ingest.receive, version5)
+        client.stream = Stream(ingest.hearing(settings.topics), version5)
 
     async def run(self) -> None:
         client = self._client

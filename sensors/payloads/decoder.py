@@ -41,8 +41,9 @@ class Decoder:
             self._read(message)
         except Unreadable as error:
             message.refuse(str(error))
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except Exception:
             # The families index JSON as their vendors document it, and leave other shapes to end here.
+            # An error that got past would bring the message back for ever, ahead of all others.
             message.refuse("the payload does not have the shape that its family of devices sends")
         if message.keep:
             self._learn(message)

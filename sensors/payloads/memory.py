@@ -8,6 +8,7 @@ from farm.readings import SensorState
 from farm.units import Unit
 from sensors.payloads.keys import PERCENT_OR_VOLTS, Key
 from sensors.payloads.syntax import Path
+from sensors.payloads.times import MOST_AHEAD
 
 MAX_ENTRIES = 4096
 LOW_PERCENT = 15
@@ -47,6 +48,7 @@ class Memory:
         self.last_values: Recent[str, int] = Recent()  # a hash of a sensor's last readings
         self.unit_systems: Recent[str, float] = Recent()
         self._buried: Recent[str, bool] = Recent()
+        self._clocks: Recent[str, tuple[int, int, bool]] = Recent()  # a time, its lag, and the verdict
         self._in_percent: Recent[str, bool] = Recent()
         self._owners: Recent[tuple[str, Quantity], tuple[bool, int, str]] = Recent()
 
@@ -55,6 +57,15 @@ class Memory:
         if signs_of_soil or signs_of_air:
             self._buried[sensor] = not signs_of_air
         return self._buried.get(sensor, False)
+
+    def runs_late(self, sensor: str, time: int, received: int) -> bool:
+        """A clock in another zone lags as much in each message. A broker's backlog catches up."""
+        lag = received - time
+        last_time, last_lag, late = self._clocks.get(sensor, (time, lag, False))
+        if time != last_time:
+            late = lag > MOST_AHEAD and abs(lag - last_lag) < (time - last_time) / 2
+        self._clocks[sensor] = time, lag, late
+        return late
 
     def battery_states(self, sensor: str, charge: float, unit: Unit, low: float | None) -> list[SensorState]:
         """Empty where it cannot be told: 3 may be 3 % or 3 V, and 3 V is full for some cells."""

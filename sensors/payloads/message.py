@@ -113,12 +113,18 @@ class Message(Decoded):
             self.notes.append(text)
 
     def time(self, stamp: Any, live: bool = False) -> int | None:
+        """A `live` device sends each reading as it takes it."""
+        if stamp in _MISSING:
+            return None
         try:
-            return None if stamp in _MISSING else parse_time(stamp, self.received, self.site.zone, live)
+            time = parse_time(stamp, self.received, self.site.zone)
+            if live and self.memory.runs_late(self.sensor or self.topic, time, self.received):
+                raise BadTime("runs late: set the device's clock and time zone")
         except BadTime as error:
             # The time itself is left out, so that a wrong clock is one fault in the log and not many.
             self.refuse(f"its time {error}; the time of arrival counts instead")
             return None
+        return time
 
     def past_time(self, stamp: Any) -> int | None:
         """The time of a stored row. Without one the row is of no use, as it is not of the present."""

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from farm.clock import HOUR, MINUTE, SECOND, to_micros
+from farm.clock import MINUTE, SECOND, to_micros
 from sensors.payloads.syntax import to_number
 
 EARLIEST = to_micros(datetime(2000, 1, 1, tzinfo=UTC))  # anything before is a clock that was never set
@@ -15,8 +15,8 @@ class BadTime(Exception):
     """The text completes "its time ..."."""
 
 
-def parse_time(stamp: Any, received: int, zone: ZoneInfo | None, live: bool = False) -> int:
-    """ISO 8601, or Unix time in any precision. A `live` device sends each reading as it takes it."""
+def parse_time(stamp: Any, received: int, zone: ZoneInfo | None) -> int:
+    """ISO 8601, or Unix time in any precision."""
     if (number := to_number(stamp)) is not None:
         micros = _unix(stamp if type(stamp) is int else number)
     else:
@@ -24,7 +24,7 @@ def parse_time(stamp: Any, received: int, zone: ZoneInfo | None, live: bool = Fa
             time = datetime.fromisoformat(stamp.strip().upper().replace(" UTC", "Z"))
         except (AttributeError, ValueError):
             raise BadTime("is neither ISO 8601 nor Unix time") from None
-        micros = to_micros(time) if time.tzinfo else _local(time, received, zone, live)
+        micros = to_micros(time) if time.tzinfo else _local(time, received, zone)
     if micros < EARLIEST:
         raise BadTime("is before 2000: set the device's clock")
     if micros > received + MOST_AHEAD:
@@ -40,14 +40,9 @@ def _unix(number: float) -> int:
     return int(number) // 1000
 
 
-def _local(time: datetime, received: int, zone: ZoneInfo | None, live: bool) -> int:
+def _local(time: datetime, received: int, zone: ZoneInfo | None) -> int:
     if not zone:
         raise BadTime("has no zone, and there is no config file to give the farm's")
     # When summer time ends, an hour comes twice.
     both = (to_micros(time.replace(tzinfo=zone, fold=fold)) for fold in (0, 1))
-    micros = min(both, key=lambda each: abs(each - received))
-    if live and abs(micros - received) > MOST_AHEAD:
-        offset = abs(to_micros(time.replace(tzinfo=UTC)) - received)
-        if offset <= 14 * HOUR and (offset + MINUTE) % (30 * MINUTE) <= 2 * MINUTE:
-            raise BadTime(f"is the present in another zone: set the device's zone to {zone}")
-    return micros
+    return min(both, key=lambda each: abs(each - received))

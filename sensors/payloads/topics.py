@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import zip_longest
 
 MAX_LENGTH = 512
+MAX_LEVELS = 32
 
 
 def covers(wide: str, narrow: str) -> bool:
@@ -26,3 +27,8 @@ def is_filter(text: str) -> bool:
     *levels, last = text.split("/")
     named = [level for level in (*levels, "" if last == "#" else last) if level != "+"]
     return 0 < len(text) <= MAX_LENGTH and text.isprintable() and not {"+", "#"} & set("".join(named))
+
+
+def is_topic(text: str) -> bool:
+    """One topic, safe to subscribe to: a broker hangs up on `$share` misused, or on too many levels."""
+    return is_filter(text) and not {"+", "#"} & set(text) and text[0] != "$" and text.count("/") < MAX_LEVELS

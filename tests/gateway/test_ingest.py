@@ -80,10 +80,11 @@ def test_bad_messages_are_counted_and_their_good_values_kept(daemon, exported, c
     assert daemon.stop() == 0
     rows = map(json.loads, cropsentry("status", "--json").stdout.splitlines())
     refused = {row["source"].removeprefix("farm/"): row for row in rows if row["kind"] == "refused"}
-    assert {source: row["times"] for source, row in refused.items()} == {"air": 30, "big": 1, "soil": 1}
+    counts = {source: row["times"] for source, row in refused.items()}
+    assert counts == {"air": 30, "big": 1, "huge": 1, "soil": 1}
     assert "31" in refused["soil"]["reason"]
     assert daemon.log.count(refused["air"]["reason"]) == 1
-    assert f"the limit is {LARGEST_PUBLISH}" in daemon.log
+    assert "over the limit of 41 MiB" in refused["huge"]["reason"]
     assert "Traceback" not in daemon.log
 
 

@@ -9,6 +9,7 @@ import pytest
 from farm.clock import to_micros
 from farm.quantities import Quantity
 from farm.readings import Doubt
+from sensors import stamps
 from sensors.ingest import Ingest
 from sensors.payloads.decoder import Decoder
 from sensors.stream import DUPLICATE, RETAIN
@@ -50,7 +51,8 @@ class Gateway:
 
 
 @pytest.fixture
-def gateway(db):
+def gateway(db, tmp_path, monkeypatch):
+    monkeypatch.setattr(stamps, "SYNCHRONISED", tmp_path / "synchronised")
     return Gateway(db)
 
 
@@ -66,11 +68,35 @@ def test_a_radio_burst_counts_once_and_the_next_report_again(gateway):
     async def scenario(ingest):
         for seconds in (0, 0.1, 1, 30):
             gateway.now = NOW + timedelta(seconds=seconds)
-            ingest.receive("farm/a", RAIN)
+            ingest.receive("rtl_433/pi/events", b'{"model": "Gauge", "id": 7, "rain_mm": 3}')
             await asyncio.sleep(0)
 
     gateway.run(scenario)
-    assert gateway.rain()["time"].tolist() == [to_micros(NOW), to_micros(NOW + timedelta(seconds=30))]
+    times = read(gateway.db, "Gauge/7", Quantity.RAIN_TOTAL, 0, 2**62)["time"]
+    assert times.tolist() == [to_micros(NOW), to_micros(NOW + timedelta(seconds=30))]
+
+
+def test_native_messages_that_are_alike_all_count(gateway):
+    gateway.hear(*[("farm/a", RAIN)] * 5)
+    assert gateway.rain()["value"].tolist() == [0.2] * 5
+
+
+def test_a_time_counted_back_from_arrival_does_not_make_a_repeat_news(gateway):
+    pack = b'[{"bn": "a/", "n": "temperature", "u": "Cel", "t": -300, "v": 23}]'
+    for flags in (0, DUPLICATE, RETAIN):
+        gateway.hear(("senml/a", pack, 1, flags))
+        gateway.now += timedelta(minutes=1)
+    times = read(gateway.db, "a", Quantity.AIR_TEMPERATURE, 0, 2**62)["time"]
+    assert times.tolist() == [to_micros(NOW - timedelta(seconds=300))]
+
+
+def test_only_the_configured_topics_are_heard(gateway):
+    async def scenario(ingest):
+        for name in "abc":
+            ingest.hearing(["farm/a", "$share/group/+/b"])(f"farm/{name}", RAIN, 1, 0)
+
+    gateway.run(scenario)
+    assert [sensor.name for sensor in list_sensors(gateway.db)] == ["a", "b"]
 
 
 def test_a_retained_message_counts_only_with_a_time_of_its_own(gateway):
@@ -105,6 +131,30 @@ def test_readings_move_with_a_clock_that_booted_stale(gateway, boot, doubt):
         (to_micros(earlier), 7, 0),
         (pytest.approx(to_micros(NOW), abs=30e6), 0.2, 0),
     ]
+
+
+def test_readings_stay_where_a_clock_that_had_been_set_put_them(gateway):
+    async def scenario(ingest):
+        stamps.SYNCHRONISED.touch()
+        ingest.receive("farm/a", RAIN, 1)
+        await asyncio.sleep(1.2)
+        gateway.now += timedelta(hours=8)
+        await asyncio.sleep(0.7)
+
+    gateway.run(scenario)
+    assert gateway.rain()["time"].tolist() == [to_micros(NOW)]
+
+
+def test_a_damaged_block_does_not_stop_new_readings(gateway, monkeypatch, caplog):
+    gateway.hear(("farm/a", RAIN, 1))
+    log.pack(gateway.db)
+    gateway.db.execute("UPDATE blocks SET readings = x'00'")
+    gateway.now += timedelta(minutes=1)
+    gateway.hear(("farm/a", RAIN, 2))
+    monkeypatch.setattr("sensors.ingest.PACK_EVERY_S", -1)
+    gateway.hear(("farm/b", RAIN, 3))
+    assert "cannot pack readings" in caplog.text
+    assert len(gateway.rain("b")) == 1
 
 
 def test_past_the_limit_of_sensors_the_known_ones_carry_on(gateway, monkeypatch):

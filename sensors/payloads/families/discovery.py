@@ -9,7 +9,7 @@ from sensors.payloads.memory import MAX_ENTRIES, Entity
 from sensors.payloads.message import MAX_NAME, Body, Message, heading, quote, toml_text
 from sensors.payloads.names import with_unit
 from sensors.payloads.syntax import Unreadable, follow, parse_path
-from sensors.payloads.topics import MAX_LENGTH, covers, is_filter
+from sensors.payloads.topics import MAX_LENGTH, covers, is_topic
 
 MAX_COMPONENTS = 256
 GONE = ("unavailable", "unknown")  # the states of an entity that has no value
@@ -139,7 +139,7 @@ def _entity(message: Message, label: str, description: Body) -> Entity | None:
     topic = description["state_topic"]
     if topic.startswith("~") or topic.endswith("~"):
         topic = topic.replace("~", description.get("~", "~"), 1)
-    if not is_filter(topic) or {"+", "#"} & set(topic) or len(label) > MAX_NAME:
+    if not is_topic(topic) or len(label) > MAX_NAME:
         raise Unreadable(f"{quote(topic)} is not a state topic, or the entity's name is too long")
     template = (description.get("value_template") or "{{ value }}").strip()
     match = _TEMPLATE.fullmatch(template) if len(template) <= MAX_LENGTH else None

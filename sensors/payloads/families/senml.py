@@ -56,4 +56,7 @@ def _split(base_name: str, name: str) -> tuple[str, str]:
 def _time(message: Message, seconds: float) -> int | None:
     if not seconds:
         return None
-    return message.time(seconds if seconds >= _RELATIVE else message.received + round(seconds * SECOND))
+    if seconds >= _RELATIVE:
+        return message.time(seconds)
+    message.relative = True
+    return message.time(message.received + round(seconds * SECOND))

@@ -127,3 +127,15 @@ def test_a_flood_of_new_names_stops_using_memory(farm):
     later = flood(range(10**4, 10**4 + MAX_ENTRIES))
     assert later - full < 0.05 * (full - empty)
     assert farm.hear("farm/n", {"rain": 1})
+
+
+def test_a_time_too_large_to_count_is_refused(farm):
+    assert not farm.hear("senml/a", [{"n": "temperature", "u": "Cel", "v": 20, "t": -1e308}])
+    assert farm.reasons
+
+
+@pytest.mark.parametrize("topic", ["$share/group", "a/" * 220 + "b"])
+def test_a_topic_that_would_make_a_broker_hang_up_is_not_followed(farm, topic):
+    description = {"stat_t": topic, "dev_cla": "temperature", "unit_of_meas": "°C"}
+    assert not farm.decode("homeassistant/sensor/a/config", description).subscribe
+    assert "not a state topic" in farm.reasons

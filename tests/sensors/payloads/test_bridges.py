@@ -167,3 +167,27 @@ def test_the_station_key_is_never_repeated(farm):
 )
 def test_low_battery(farm, topic, payload, state):
     assert farm.decode(topic, payload).states == [state]
+
+
+def tasmota_time(farm, time):
+    (reading,) = farm.decode(
+        "tele/t/SENSOR", {"Time": f"2026-07-14T{time}", "SHT": {"Humidity": 80}}
+    ).readings
+    return reading.time and (farm.received - reading.time) / MINUTE
+
+
+def test_a_backlog_keeps_its_times(farm):
+    ages = [tasmota_time(farm, time) for time in ("07:30", "08:00", "08:05", "11:00")]
+    assert ages == [270, 240, 235, 60]
+
+
+def test_a_clock_that_stays_behind_gives_way_to_arrival(farm):
+    ages = []
+    for minutes, time in [(0, "07:30"), (5, "07:35"), (0, "07:35"), (10, "07:45"), (5, "12:20")]:
+        farm.received += minutes * MINUTE
+        ages.append(tasmota_time(farm, time))
+    assert ages == [270, None, None, None, 0]
+
+
+def test_an_esphome_node_may_be_called_weather(farm):
+    assert farm.hear("weather/sensor/air_humidity/state", "84") == {"weather relative_humidity": 84}

@@ -80,12 +80,6 @@ def test_the_hour_that_comes_twice(listener):
         )
 
 
-def test_a_live_device_in_another_zone_is_not_back_dated(farm):
-    payload = {"Time": "2026-07-14T07:29:58", "AM2301": {"Humidity": 70}}  # Tasmota's default is UTC+1
-    assert farm.decode("tele/t/SENSOR", payload).readings[0].time is None
-    assert "Asia/Kolkata" in farm.reasons
-
-
 def test_a_battery_is_low_only_once_it_is_known_to_be_in_percent(farm):
     states = [list(farm.decode("farm/n", {"battery": charge}).states) for charge in (3.6, 90, 4)]
     assert states == [[], [SensorState("n", False)], [SensorState("n", True)]]
