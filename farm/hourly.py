@@ -24,10 +24,13 @@ SUMMARY = np.dtype(
 )
 Summaries = NDArray[np.void]
 
-STEADY_HOURS = 24  # how long the last value holds, for a sensor that reports only changes
+# How long the last value holds, for a sensor that reports only changes. Some stand still through a drought.
+STEADY_HOURS, STILL_HOURS = 24, 30 * 24
+STILL = {Quantity.RAIN, Quantity.RAIN_TOTAL, Quantity.LEAF_WETNESS, Quantity.SOIL_MOISTURE, Quantity.BATTERY}
+
 COUNTER_GAP_HOURS = 3  # across a longer gap, nobody can say in which hour the rain fell
 CLOUDBURST_MM = 150  # a counter that gains more between two readings was replaced, not rained on
-RESTART_MM = 10  # a counter that falls to less has restarted from zero
+RESTART_MM = 10  # a counter that falls to less, and by over half, has restarted from zero
 
 
 def summarise(quantity: Quantity, series: Series) -> Summaries:
@@ -58,28 +61,33 @@ def summarise(quantity: Quantity, series: Series) -> Summaries:
     return summaries
 
 
+def hours_held(quantity: Quantity, steady: bool) -> int:
+    return STILL_HOURS if steady and quantity in STILL else STEADY_HOURS
+
+
 def hourly_values(quantity: Quantity, summaries: Summaries, hours: range, steady: bool = False) -> Floats:
-    """A value for each of these hours, or NaN. Summaries of the day before help with the first ones."""
+    """A value for each of these hours, or NaN. Summaries from before them help with the first ones."""
     if not len(summaries):
         return np.full(len(hours), np.nan)
     wanted, heard, value = np.arange(hours.start, hours.stop), summaries["hour"], summaries["value"]
     latest = np.searchsorted(heard, wanted, "right") - 1
     age = np.where(latest < 0, np.inf, wanted - heard[latest])
     quiet = np.full(len(hours), np.nan)  # the value of an hour with no reading
+    held = hours_held(quantity, steady)
     if quantity is Quantity.RAIN_TOTAL:
         gains = _gains(summaries["first"][1:], summaries["last"][:-1])
         gaps = np.diff(heard)
-        placed = gaps <= (STEADY_HOURS if steady else COUNTER_GAP_HOURS)
+        placed = gaps <= (held if steady else COUNTER_GAP_HOURS)
         value = value + np.concatenate(([0], gains * placed))
-        unmoved = (summaries["first"][1:] == summaries["last"][:-1]) & (gaps <= STEADY_HOURS)
+        unmoved = (summaries["first"][1:] == summaries["last"][:-1]) & (gaps <= held)
         dry = np.append(placed | unmoved, False)[latest]
-        quiet[dry | (steady & (age <= STEADY_HOURS))] = 0
+        quiet[dry | (steady & (age <= held))] = 0
     elif steady and quantity is Quantity.RAIN:
-        quiet[age <= STEADY_HOURS] = 0
+        quiet[age <= held] = 0
     elif steady:
-        lead = summaries["lead"] * np.append(False, np.diff(heard) <= STEADY_HOURS)
+        lead = summaries["lead"] * np.append(False, np.diff(heard) <= held)
         value = value + lead * (np.roll(summaries["last"], 1) - value)
-        quiet = np.where(age <= STEADY_HOURS, summaries["last"][latest], np.nan)
+        quiet = np.where(age <= held, summaries["last"][latest], np.nan)
     return np.where(age == 0, value[latest], quiet)
 
 
@@ -108,5 +116,7 @@ def weather_from(readings: Mapping[Quantity, Series]) -> Weather:
 
 def _gains(counts: Floats, before: Floats) -> Floats:
     """The rain between each count and the one before it."""
-    gains = np.where(counts >= before, counts - before, counts * (counts < RESTART_MM))
+    gains = np.where(
+        counts >= before, counts - before, counts * (counts < np.minimum(RESTART_MM, before / 2))
+    )
     return np.where(gains <= CLOUDBURST_MM, gains, 0.0)

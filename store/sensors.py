@@ -1,13 +1,13 @@
 """What is known of each sensor: when it was last heard, its battery, and what was refused."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
 from farm.clock import from_micros, to_micros
-from farm.hourly import STEADY_HOURS
+from farm.hourly import STEADY_HOURS, hours_held
 from farm.quantities import Quantity
 from farm.readings import SensorState
 from store import log
@@ -43,7 +43,8 @@ def list_sensors(db: Database) -> list[Sensor]:
     # The log comes first: what is packed meanwhile then shows in the blocks.
     logged = {id: series["time"] for id, series in log.by_series(log.read_entries(db))}
     states = {name: (bool(low), steady) for name, low, steady in db.execute("SELECT * FROM sensors")}
-    sensors = []
+    sensors: list[Sensor] = []
+    steady_ones: list[Sensor] = []
     for name, keys in groupby(list_series(db), lambda key: key.sensor):
         quantities, stretches = [], []  # a stretch is a last time, a first time and a number of readings
         for key in keys:
@@ -55,11 +56,19 @@ def list_sensors(db: Database) -> list[Sensor]:
             stretches += found
         if stretches:
             battery_low, steady = states.get(name, (False, False))
-            patience = LONGEST_SILENCE if steady else _patience(stretches)
-            sensors.append(
-                Sensor(name, tuple(quantities), from_micros(max(stretches)[0]), battery_low, patience)
-            )
-    return sensors
+            last_heard = from_micros(max(stretches)[0])
+            sensor = Sensor(name, tuple(quantities), last_heard, battery_low, _patience(stretches))
+            (steady_ones if steady else sensors).append(sensor)
+    if steady_ones:
+        alive = max(sensor.last_heard for sensor in steady_ones)
+        sensors += [replace(sensor, patience=_steady_patience(sensor, alive)) for sensor in steady_ones]
+    return sorted(sensors, key=lambda sensor: sensor.name)
+
+
+def _steady_patience(sensor: Sensor, alive: datetime) -> timedelta:
+    """As long as its value holds, while others like it show that their bridge is alive."""
+    held = timedelta(hours=min(hours_held(quantity, steady=True) for quantity in sensor.quantities))
+    return min(held + SHORTEST_SILENCE, alive - sensor.last_heard + LONGEST_SILENCE)
 
 
 def _patience(stretches: list[tuple[int, int, int]]) -> timedelta:

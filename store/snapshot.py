@@ -48,6 +48,14 @@ class Snapshot:
         fresh = summarise(key.quantity, self._judged(key, logged, edge * HOUR, until))
         return np.frombuffer(settled.tobytes() + fresh.tobytes(), SUMMARY)
 
+    def last_steady_hour(self) -> int:
+        """When any of the sensors that report only changes was last heard, so that their bridge was alive."""
+        query = """SELECT id, coalesce((SELECT max(last) FROM blocks WHERE blocks.series = id), 0)
+                   FROM series JOIN sensors ON name = sensor WHERE steady"""
+        packed: dict[int, int] = dict(self._db.execute(query))
+        logged = self._entries["row"]["time"][np.isin(self._entries["series"], list(packed))]
+        return int(logged.max(initial=max(packed.values(), default=0))) // HOUR
+
     def walk(self, keys: Sequence[Key], since: int, until: int) -> Iterator[tuple[Series, NDArray[np.intp]]]:
         """Sound readings by time and then by key, a bounded number at a time, each with its key's index."""
         while since < until:

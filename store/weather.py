@@ -5,9 +5,9 @@ from datetime import datetime
 
 import numpy as np
 
-from farm.clock import hour_of
+from farm.clock import HOUR, hour_of
 from farm.faults import DRIFT_HOURS, RUN_GAP_HOURS, drifted, hours_back, lasting_doubts, vote
-from farm.hourly import STEADY_HOURS, as_weather, hourly_values
+from farm.hourly import STEADY_HOURS, as_weather, hourly_values, hours_held
 from farm.quantities import Quantity
 from farm.readings import Doubt
 from farm.weather import Floats, Weather
@@ -36,6 +36,8 @@ def faults(db: Database, sensor: str, now: datetime, neighbours: Iterable[str] =
         for key in list_series(db, sensor):
             summaries = store.summaries(key, range(hour - RUN_GAP_HOURS - hours_back(key.quantity), hour + 1))
             recent = lasting_doubts(key.quantity, summaries)[summaries["hour"] >= hour - RUN_GAP_HOURS]
+            if not len(recent):  # an unplugged probe is not silent: it sends its failure code
+                recent = store.readings(key, (hour - RUN_GAP_HOURS) * HOUR, (hour + 1) * HOUR)["doubt"]
             if len(recent) and recent[-1]:
                 found[key.quantity] = Doubt(recent[-1])
     return found
@@ -47,13 +49,15 @@ def _by_quantity(db: Database, sensors: Iterable[str], hours: range) -> dict[Qua
     with snapshot(db) as store:
         for sensor in sensors:
             steady = is_steady(db, sensor)
+            known = store.last_steady_hour() + STEADY_HOURS + 1 - hours.start if steady else len(hours)
             values: dict[Quantity, Floats] = {}
             for key in list_series(db, sensor):
                 if key.quantity is not Quantity.BATTERY:
-                    past = STEADY_HOURS + hours_back(key.quantity)
+                    past = hours_held(key.quantity, steady) + hours_back(key.quantity)
                     summaries = store.summaries(key, range(hours.start - past, hours.stop))
                     sound = summaries.take(np.flatnonzero(lasting_doubts(key.quantity, summaries) == 0))
                     values[key.quantity] = hourly_values(key.quantity, sound, hours, steady)
+                    values[key.quantity][max(known, 0) :] = np.nan
             for quantity, each in as_weather(hours, values).series.items():
                 heard.setdefault(quantity, {})[sensor] = each[0]
     return heard

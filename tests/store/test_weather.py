@@ -9,7 +9,7 @@ from farm.readings import Doubt, SensorState, make_series
 from sensors.loggers.weather import read_weather
 from store.database import scratch_store
 from store.readings import add_series, read
-from store.sensors import save_states
+from store.sensors import list_sensors, save_states
 from store.weather import faults, field_weather
 
 AIR, HUMIDITY = Quantity.AIR_TEMPERATURE, Quantity.RELATIVE_HUMIDITY
@@ -71,6 +71,22 @@ def test_a_sensor_that_reports_only_changes_holds_its_value_for_a_day(db):
     np.testing.assert_allclose(hourly(db, Quantity.LEAF_WETNESS, 28), [0, 0, 25, *[100] * 24, nan])
 
 
+def test_a_dry_week_is_not_silence_while_the_gauges_bridge_is_heard(db):
+    store(db, Quantity.RAIN_TOTAL, [30, 32], [0, 60])
+    store(db, AIR, days(7), sensor="b")
+    store(db, HUMIDITY, [70], sensor="c")
+    save_states(db, [SensorState(name, steady=True) for name in "abc"])
+    np.testing.assert_equal(hourly(db, Quantity.RAIN, 8 * 24 + 1), [0, 2, *[0] * (8 * 24 - 2), nan])
+    for day, expected in {7: [False, False, True], 9: [True] * 3}.items():
+        assert [each.silent(start_of_hour(FIRST_HOUR + day * 24)) for each in list_sensors(db)] == expected
+
+
+def test_a_probe_that_sends_only_impossible_values_is_at_fault(db):
+    store(db, AIR, [20, 21, *[-127] * 6])
+    assert faults(db, "a", start_of_hour(FIRST_HOUR + 2)) == {}
+    assert faults(db, "a", start_of_hour(FIRST_HOUR + 7)) == {AIR: Doubt.OUT_OF_RANGE}
+
+
 @pytest.mark.parametrize(
     ("counts", "rain"),
     [
@@ -80,6 +96,7 @@ def test_a_sensor_that_reports_only_changes_holds_its_value_for_a_day(db):
         ([12, 12, 0, 0, 12, 13], [0, 0, 0, 0, 0, 1]),
         ([5, 5, 90, 5, 6], [0, 0, 0, 0, 1]),
         ([5, 5, 4000, 4001], [0, 0, 0, 1]),  # another gauge
+        ([5, 5, 4.9, 4.9], [0] * 4),  # a small fall is no reset
         ([900, 901, 300, 301], [0, 1, 0, 1]),
         ([5, nan, nan, nan, nan, 35, 36], [0, nan, nan, nan, nan, 0, 1]),  # it rained, but when?
         ([5, nan, nan, nan, nan, 5], [0] * 6),
