@@ -51,13 +51,11 @@ class Daemon:
         old = self.config
         try:
             new = load()
-            try:
-                await self._switch(new, reopen=_door_settings(new) != _door_settings(old))
-            except Failure:
-                await self._switch(old, reopen=True)
-                raise
+            await self._switch(new, reopen=_door_settings(new) != _door_settings(old))
         except Failure as error:
             logger.error("keeping the old config: %s", error)
+            if self.config is not old:  # should this fail too, the daemon ends, and systemd starts it again
+                await self._switch(old, reopen=True)
         else:
             logger.info("reloaded the config")
 

@@ -3,10 +3,9 @@
 import csv
 import io
 import sys
-from datetime import datetime
+from datetime import time
 from itertools import groupby
 from typing import Annotated
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import typer
@@ -16,6 +15,7 @@ from farm.clock import SECOND, to_micros
 from farm.errors import BadInput
 from farm.readings import Series
 from farm.settings import suggest
+from gateway.arguments import local_time
 from gateway.config import load_config
 from gateway.options import ConfigOption
 from store.database import open_store
@@ -39,8 +39,8 @@ def main(
     A TIME is written like 2026-07-14 or 2026-07-14T06:00:00Z. With no zone, it is the farm's.
     """
     loaded = load_config(config)
-    start = _parse_time(since, loaded.farm.timezone) if since else -FOREVER
-    stop = _parse_time(until, loaded.farm.timezone) if until else FOREVER
+    start = to_micros(local_time(loaded, since, time())) if since else -FOREVER
+    stop = to_micros(local_time(loaded, until, time())) if until else FOREVER
     if start >= stop:
         raise BadInput("--since must be before --until")
     db = open_store(loaded.state_dir)
@@ -56,14 +56,6 @@ def main(
             quantities = [key.quantity.value for key in sensors[name]]
             for series, which in store.walk(sensors[name], start, stop):
                 sys.stdout.write(_lines(_cell(name), series, which, quantities))
-
-
-def _parse_time(text: str, zone: ZoneInfo) -> int:
-    try:
-        time = datetime.fromisoformat(text.strip().upper())
-    except ValueError:
-        raise BadInput(f"{text!r} is not a time; write one like 2026-07-14 or 2026-07-14T06:00:00Z") from None
-    return to_micros(time if time.tzinfo else time.replace(tzinfo=zone))
 
 
 def _cell(name: str) -> str:
