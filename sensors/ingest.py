@@ -24,7 +24,7 @@ from sensors.stream import DUPLICATE, LARGEST_PUBLISH, RETAIN, Take
 from store import log, photos
 from store.database import Database
 from store.sensors import list_descriptions, save_descriptions, save_states
-from store.writer import MOST_SENSORS, LogWriter, check_room
+from store.writer import LogWriter, check_room
 
 logger = logging.getLogger(__name__)
 
@@ -147,7 +147,7 @@ class Ingest:
                 self._persist(self._refusals.save, self._db, to_micros(self._clock()))
                 idle = self._loop.time() - self._committed > 10 * BURST_GAP_S
                 overdue = self._loop.time() - self._packed > PACK_EVERY_S
-                if self._logged >= (1 if overdue else PACK_WHEN_IDLE if idle else PACK_ANYWAY):
+                if overdue or self._logged >= (PACK_WHEN_IDLE if idle else PACK_ANYWAY):
                     await self._pack()
                 await asyncio.sleep(0.5)
         finally:
@@ -191,14 +191,14 @@ class Ingest:
             for camera, time, image in batch.photos:
                 photos.enqueue(self._db, camera, time, image)
         while self._writer.turned_away:
-            name = self._writer.turned_away.pop()
-            self.refuse("new sensors", f"{name} is past the limit of {MOST_SENSORS}; put it in a field")
+            self.refuse(*self._writer.turned_away.pop())
 
     async def _pack(self) -> None:
         self._logged, self._packed = 0, self._loop.time()
         try:
             for _ in log.packing(self._db):
                 await asyncio.sleep(0.001)  # messages come in between
+            self._writer.find_floods(to_micros(self._clock()))
         except Exception as error:  # such as a damaged block, which must not stop new readings
             logger.error("cannot pack readings, so they stay in the log: %s", error)
 

@@ -165,6 +165,25 @@ def test_past_the_limit_of_sensors_the_known_ones_carry_on(gateway, monkeypatch)
     assert [refused.reason.split()[0] for refused in list_refusals(gateway.db)] == ["c"]
 
 
+def test_a_sensor_that_floods_is_turned_away_for_a_while(gateway, monkeypatch):
+    monkeypatch.setattr(writer, "MOST_READINGS", 5)
+    monkeypatch.setattr("sensors.ingest.PACK_EVERY_S", -1)
+
+    async def scenario(ingest):
+        await asyncio.sleep(0.1)
+        ingest.receive("farm/a", RAIN)
+        ingest.receive("farm/b", RAIN)
+
+    gateway.hear(*[("farm/a", RAIN)] * 6)
+    gateway.now += timedelta(hours=11)
+    gateway.run(scenario)
+    assert (len(gateway.rain("a")), len(gateway.rain("b"))) == (6, 1)
+    assert [(each.source, each.times) for each in list_refusals(gateway.db)] == [("a", 1)]
+    gateway.now += timedelta(hours=2)
+    gateway.run(scenario)
+    assert len(gateway.rain("a")) == 7
+
+
 @pytest.mark.parametrize("room_is_made", [True, False])
 def test_a_full_disk_holds_acknowledgements_back(gateway, caplog, room_is_made):
     db, acknowledged = gateway.db, []
