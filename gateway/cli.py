@@ -70,6 +70,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever the locale
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(message)s")
     for package in ("store", "learning", "sensors", "forecaster", "image_ingest", "alerts", "gateway"):
         logging.getLogger(package).setLevel(logging.INFO)

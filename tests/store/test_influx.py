@@ -137,3 +137,9 @@ def test_a_new_server_gets_everything_even_if_it_is_victoria_metrics(db, influx,
             return len(pairs) >= len(WEEK) and pairs
 
         assert wait_for(stored) == list(zip(WEEK // 1000, VALUES, strict=True))
+
+
+def test_a_token_that_an_error_would_show_is_refused(tmp_path):
+    (tmp_path / "token").write_text("farm\nsecret\n")
+    with pytest.raises(ValueError, match="more than one line"):
+        InfluxSettings(url="http://127.0.0.1:8086", token_file=tmp_path / "token")

@@ -39,3 +39,9 @@ def test_a_date_is_the_farms_and_the_end_is_left_out(cropsentry):
 def test_a_mistyped_filter_is_refused(cropsentry):
     assert "did you mean 'air'" in cropsentry("export", "--sensor", "aire", status=2).stderr
     assert "write one like 2026-07-14" in cropsentry("export", "--since", "01/02/2026", status=2).stderr
+
+
+def test_the_text_is_utf_8_in_any_locale(db, cropsentry, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    add_series(db, "pépinière", Quantity.RAIN, make_series(np.array([MIDNIGHT]), np.ones(1)))
+    assert "pépinière,2026-07-14T00:00:00Z,rain,1.0" in cropsentry("export").stdout
