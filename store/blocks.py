@@ -92,11 +92,13 @@ def _judge_around(quantity: Quantity, series: Series, since: int, until: int) ->
 def _replace(db: Database, key: Key, since: int, until: int, series: Series) -> None:
     db.execute(f"DELETE {_TOUCHING}", (key.id, since, until))
     hours = series["time"] // HOUR
+    every = summarise(key.quantity, series)
     for block in np.split(series, np.searchsorted(hours, hours[BLOCK_READINGS::BLOCK_READINGS])):
         if len(block):
             first, last = int(block["time"][0]), int(block["time"][-1])
             dense = len(block) >= DENSE * (last // HOUR - first // HOUR + 1)
-            summaries = compress(summarise(key.quantity, block).tobytes(), 1) if dense else None
+            own = every[slice(*np.searchsorted(every["hour"], (first // HOUR, last // HOUR + 1)))]
+            summaries = compress(own.tobytes(), 1) if dense else None
             db.execute(
                 "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?)",
                 (key.id, first, last, len(block), summaries, encode(block)),

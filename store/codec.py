@@ -6,6 +6,7 @@ values, as eight planes of bytes each, then its doubts. Small steps leave most p
 
 import numpy as np
 import zstandard
+from numpy.typing import NDArray
 
 from farm.readings import ROW, Series
 from farm.weather import Floats
@@ -17,11 +18,11 @@ def encode(series: Series) -> bytes:
     times, values = series["time"], np.ascontiguousarray(series["value"])
     decimals = _decimals(values)
     columns = np.empty((2, len(series)), "<i8")
-    columns[0] = np.diff(times, prepend=0)
+    columns[0] = _steps(times)
     if decimals == AS_BITS:
         columns[1] = values.view("<i8")
     else:
-        steps = np.diff(np.rint(values * 10.0**decimals).astype(np.int64), prepend=0)
+        steps = _steps(np.rint(values * 10.0**decimals).astype(np.int64))
         columns[1] = (steps << 1) ^ (steps >> 63)  # the sign goes to the lowest bit
     planes = columns.view(np.uint8).reshape(2, -1, 8).transpose(0, 2, 1)
     return zstandard.compress(bytes([decimals]) + planes.tobytes() + series["doubt"].tobytes(), 1)
@@ -43,9 +44,17 @@ def decode(block: bytes) -> Series:
     return series
 
 
+def _steps(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    """As `np.diff` from zero, which takes several times as long on arrays this small."""
+    steps = numbers.copy()
+    steps[1:] -= numbers[:-1]
+    return steps
+
+
 def _decimals(values: Floats) -> int:
     if np.abs(values).max() < 1e9:  # false with a NaN too
         for decimals in (0, 1, 2, 3, 4, 6):
-            if (np.rint(values * 10.0**decimals) / 10.0**decimals == values).all():
+            scale = 10.0**decimals
+            if all((np.rint(part * scale) / scale == part).all() for part in (values[:32], values)):
                 return decimals
     return AS_BITS
