@@ -1,7 +1,7 @@
 """Every model, and the default for each disease."""
 
 from farm.crops import CROPS
-from farm.settings import plain_word, suggest
+from farm.settings import plain_word
 from forecaster.diseases.model import Model
 from forecaster.diseases.models import (
     apple_scab,
@@ -97,13 +97,6 @@ def models_of(crop: str) -> list[Model]:
         for model in MODELS.values()
         if crop in model.crops or (crop not in CROPS and model.name == "root_rot_rule")
     ]
-
-
-def crop_models(crop: str) -> list[Model]:
-    """The models of a crop as someone typed it. Raises ValueError if there is no such crop."""
-    if (name := plain_word(crop)) not in CROPS:
-        raise ValueError(f"there is no crop {crop!r}; {suggest(name, CROPS)}")
-    return models_of(name)
 
 
 def default_model(crop: str, disease: str, latitude: float) -> Model | None:

@@ -14,7 +14,7 @@ from farm.settings import plain_word, suggest
 from forecaster.diseases.catalogue import MODELS, default_model, models_of, offered_instead
 from forecaster.diseases.model import Model
 from forecaster.diseases.models.own import OWN_MODELS, own_model, own_template
-from forecaster.diseases.settings import DiseaseSettings, RatedField
+from forecaster.diseases.settings import DiseaseSettings, RatedField, known_crops
 
 Sections = Mapping[str, DiseaseSettings]
 
@@ -67,6 +67,20 @@ def model_named(name: str, diseases: Sections) -> Model:
         section = farm_wide.get(model.disease)
         return configured(model, [section] if section else [])
     raise ValueError(offered_instead(name) or f"there is no model {name!r}; {suggest(name, [*MODELS, *own])}")
+
+
+def crop_models(crop: str, diseases: Sections) -> list[Model]:
+    """The models of a crop as someone typed it, the admin's too. Raises ValueError if it is unknown."""
+    name, crops = plain_word(crop), known_crops(diseases)
+    if name not in crops:
+        raise ValueError(f"there is no crop {crop!r}; {suggest(name, crops)}")
+    own = [
+        replace(model_named(disease, diseases), crops=(name,))
+        for disease, section in _by_name(diseases).items()
+        if section.model in OWN_MODELS
+        and (name in section.crops if section.crops else disease in crop_named(name).diseases)
+    ]
+    return [*(model_named(model.name, diseases) for model in models_of(name)), *own]
 
 
 def with_thresholds(models: list[Model], thresholds: Mapping[str, Any], key: str) -> list[Model]:

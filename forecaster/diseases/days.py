@@ -37,12 +37,10 @@ class Days:
 
     def since(self, day: int, figures: Figures, restarted: bool) -> "Days":
         """The days from this one on, with a forecast's figures. A sum may have restarted on the first."""
-        facts = (fact[day:] for fact in (self.age, self.stage_day, self.active, self.sprayed, self.watched))
-        age, stage_day, active, sprayed, watched = facts
-        sprayed = np.append(sprayed[0] | restarted, sprayed[1:])
-        return Days(
-            figures, self.first + timedelta(day), age, stage_day, active, sprayed, watched, self.unwatched
-        )
+        sprayed = self.sprayed[day:].copy()
+        sprayed[0] |= restarted
+        facts = (self.age[day:], self.stage_day[day:], self.active[day:], sprayed, self.watched[day:])
+        return Days(figures, self.first + timedelta(day), *facts, self.unwatched)
 
     def least(self, name: str) -> Array:
         """What the figure certainly reached, whatever happened in the gaps."""

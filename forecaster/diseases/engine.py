@@ -98,12 +98,14 @@ class Rating:
         They end on the history's last day, and reach back only as far as the model needs.
         """
         model, fork = self.model, future.fork
+        if not self.days.active[max(fork - 1, 0) :].any():
+            return {"level": np.zeros((1, self.history.size), dtype=int)}
         start = min(
             max(fork - model.memory_days, 0), self._last("broken", fork) if "broken" in self.figures else fork
         )
-        first = 0 if model.sums_season else max(fork - model.lead_days - 1, 0)
+        counted_from = min(int(self.days.active.argmax()), fork) if model.sums_season else fork
         restart = self._last("restarts", fork) if "restarts" in self.figures else 0
-        first = max(first, restart)
+        first = restart or max(counted_from - model.lead_days - 1, 0)
         measured = {}
         for name, tail in model.measure(future.hours(start), model.limits).items():
             # Sums go on from what they had certainly reached, as they do in the measured rating.
@@ -123,7 +125,7 @@ class Rating:
         if "due_in" not in self.figures or not self.days.active[today]:
             return None
         due = today + float(self.figures["due_in"][:, today].max())
-        if future:
+        if "due_in" in future:
             reached = np.logical_or.accumulate(future["due_in"][:, today - self.history.size :] <= 0, axis=-1)
             likely = (reached.mean(axis=0) >= 0.5) & self.days.active[today:]
             due = np.fmin(due, today + likely.argmax() if likely.any() else np.nan)

@@ -107,9 +107,13 @@ class History:
             self.series[quantity] = values[None, margin:-margin]
             self._gaps[quantity] = gaps[margin:-margin]
             self._bridged[quantity] = (missing & ~np.isnan(values))[margin:-margin]
+        self._flawless = {name for name in self.series if not (self._gaps[name] | self._bridged[name]).any()}
+        self._flawless |= {WETNESS} if HUMIDITY in self._flawless else set()
 
     def cover(self, needs: tuple[Quantity, ...], starts: int) -> Cover:
         """How well these quantities are known, on days that start at this hour."""
+        if self._flawless.issuperset(needs):
+            needs, starts = (), 0  # so that models share one answer
         if (needs, starts) not in self._covers:
             gaps, bridged = np.zeros((2, len(self.span)), dtype=bool)
             for quantity in needs:
@@ -155,21 +159,26 @@ class Future:
     def hours(self, day: int) -> Hours:
         """One member for each trajectory, from the day with this index on. Models share these."""
         if day not in self._hours:
-            past, start = self._history.hours(False, {}), 24 * day
-            ahead = self.ahead.during(self._history.span[start:])
-            series, measured = {}, {}
-            for quantity in {*_GUESSES, *self._history.series, *ahead.series}:
-                known = measured[quantity] = past.measured(quantity)[:, start:]
-                filled = series[quantity] = past[quantity][:, start:]
-                if quantity in ahead:
-                    joined = series[quantity] = measured[quantity] = ahead[quantity]
-                    kept = np.flatnonzero(~np.isnan(known[0]) | np.isnan(joined[0]))
-                    joined[:, kept] = known[:, kept]
-                    if len(guessed := kept[np.isnan(known[0, kept]) & ~np.isnan(filled[0, kept])]):
-                        series[quantity] = joined.copy()
-                        series[quantity][:, guessed] = filled[:, guessed]
-            self._hours[day] = Hours(series, measured, self._history.wetness)
+            earliest = min(self._hours, default=day)
+            self._hours[day] = (
+                self._hours[earliest].after(day - earliest) if earliest < day else self._join(day)
+            )
         return self._hours[day]
+
+    def _join(self, day: int) -> Hours:
+        past = self._history.hours(False, {}).after(day)
+        ahead = self.ahead.during(self._history.span[24 * day :])
+        series, measured = {}, {}
+        for quantity in {*_GUESSES, *self._history.series, *ahead.series}:
+            known, filled = past.measured(quantity), past[quantity]
+            guessed = np.isnan(known) & ~np.isnan(filled)
+            if quantity in ahead:
+                coming = np.isnan(known) & ~np.isnan(ahead[quantity][:1])
+                np.copyto(ahead[quantity], known, where=~coming)
+                known, guessed = ahead[quantity], guessed & ~coming
+            measured[quantity] = known
+            series[quantity] = np.where(guessed, filled, known) if guessed.any() else known
+        return Hours(series, measured, self._history.wetness)
 
 
 def _bridge(values: Array) -> None:

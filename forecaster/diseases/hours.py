@@ -37,6 +37,14 @@ class Hours:
         """A quantity that the model can do without: NaN wherever it is not known."""
         return self._spread(self._measured.get(quantity))
 
+    def after(self, days: int) -> "Hours":
+        """The same weather without its first days."""
+        series, measured = (
+            {quantity: values[:, 24 * days :] for quantity, values in each.items()}
+            for each in (self._series, self._measured)
+        )
+        return Hours(series, measured, self._wetness)
+
     def _spread(self, values: Array | None) -> Array:
         if values is not None and values.shape == self.shape:
             return values
@@ -67,9 +75,10 @@ class Hours:
             case "cart":
                 wind = np.fmax(self.measured(Quantity.WIND_SPEED), 0)  # unknown wind is calm, the wetter case
                 estimate = wet_by_cart(self.temperature, self.humidity, wind)
-        sensor = self.measured(Quantity.LEAF_WETNESS)
-        result: Array = (sensor >= 50) | (np.isnan(sensor) & (estimate | (self.gauged_rain >= RAINY)))
-        return result
+        wet: Array = estimate | (self.gauged_rain >= RAINY)
+        if (sensor := self._measured.get(Quantity.LEAF_WETNESS)) is not None:
+            wet = np.where(np.isnan(sensor), wet, sensor >= 50)
+        return wet
 
     @cached_property
     def clock(self) -> Array:

@@ -68,6 +68,11 @@ class Model:
         return {name: threshold.default for name, threshold in self.thresholds.items()}
 
     @property
+    def key(self) -> tuple[str, str]:
+        """What tells it from the others, since the admin's own diseases share their models' names."""
+        return self.name, self.disease
+
+    @property
     def heading(self) -> str:
         """The title, which never shows without the caveat."""
         return f"{self.title} ({self.caveat})" if self.caveat else self.title

@@ -58,17 +58,17 @@ def needs_in_words(model: Model) -> str:
     return ", ".join([*(sensors or ["whatever its bands name"]), *settings])
 
 
+def where_default(name: str) -> str:
+    return f" from {DEFAULTS[name]}° of latitude" if DEFAULTS[name] else ""
+
+
 def _crop_table() -> str:
     rows = []
     for name, crop in CROPS.items():
         models = sorted(models_of(name), key=lambda model: crop.diseases.index(model.disease))
         for disease, group in groupby(models, lambda model: model.disease):
             links = {model.name: _link(model) for model in group}
-            defaults = [
-                links.pop(model) + (f" from {latitude}° of latitude" if latitude else "")
-                for model, latitude in DEFAULTS.items()
-                if model in links
-            ]
+            defaults = [links.pop(model) + where_default(model) for model in DEFAULTS if model in links]
             rows.append((name, f"`{disease}`", ", else ".join(defaults) or "off", ", ".join(links.values())))
     return _table(("Crop", "Disease", "Default", "Others"), rows)
 

@@ -71,8 +71,8 @@ def spell_breaks(wet: Array, dry_hours: float) -> Array:
 def spells(wet: Array, temperature: Array, breaks: Array | None = None) -> Spell:
     """Follow runs across days. A dry hour ends one, unless `breaks` says otherwise."""
     wet = wet & ~np.isnan(temperature)
+    hours = run_length(wet) if breaks is None else sum_since(wet, breaks) * wet
     breaks = ~wet if breaks is None else breaks
-    hours = sum_since(wet, breaks) * wet
     warmth = sum_since(np.where(wet, temperature + _ABOVE_FREEZING, 0), breaks)
     return Spell(hours, ratio(settle(warmth - _ABOVE_FREEZING * hours), hours))
 

@@ -51,16 +51,20 @@ class RatedField(Field):
         return Wetness(self.wetness, self.wet_humidity)
 
 
+def known_crops(diseases: Mapping[str, DiseaseSettings]) -> list[str]:
+    return sorted({*CROPS, *(crop for settings in diseases.values() for crop in settings.crops)})
+
+
 def check_diseases(
     diseases: Mapping[str, DiseaseSettings], fields: Mapping[str, RatedField], latitude: float
 ) -> None:
     """Raise ValueError, naming the key, where the sections do not fit together."""
-    crops = {*CROPS, *(crop for settings in diseases.values() for crop in settings.crops)}
+    crops = known_crops(diseases)
     for name, field in fields.items():
         if field.crop not in crops:
             raise ValueError(
                 f"fields.{name}.crop: {field.crop!r} is neither a known crop nor among the `crops` of a "
-                f"disease of your own; {suggest(field.crop, sorted(crops))}"
+                f"disease of your own; {suggest(field.crop, crops)}"
             )
     if diseases or any(field.diseases for field in fields.values()):
         from forecaster.diseases.choice import check_sections  # loads every model

@@ -63,7 +63,7 @@ def spray_sum(days: Days, caution: float, limit: float, soonest: float = 0, late
     if days.guesses:
         doubt = days.counted("value") - certain
         total = settle(total + np.minimum(running(doubt), rolling_sum(doubt, _DOUBT_DAYS)))
-        incomplete = (running(days["value"] * days.active - certain) > 0).any(axis=0)
+        incomplete = running(days["value"] * days.active - certain).max(axis=0) > 0
     since_restart = days_since(restarts)
     reached = total >= limit
     if soonest:

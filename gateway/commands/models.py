@@ -5,17 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from farm.crops import CROPS
 from farm.errors import BadInput
 from farm.quantities import Quantity
 from farm.reasons import describe
 from farm.settings import plain_word
-from forecaster.diseases.catalogue import MODELS, NOT_OFFERED, crop_models, models_of, offered_instead
-from forecaster.diseases.choice import model_named, models_for
+from forecaster.diseases.catalogue import DEFAULTS, MODELS, NOT_OFFERED, models_of, offered_instead
+from forecaster.diseases.choice import crop_models, model_named, models_for
 from forecaster.diseases.engine import lacks
 from forecaster.diseases.model import Model
 from forecaster.diseases.rating import lacks_dates
-from forecaster.diseases.reference import model_entry, needs_in_words, reference_page
+from forecaster.diseases.reference import model_entry, needs_in_words, reference_page, where_default
+from forecaster.diseases.settings import known_crops
 from forecaster.outbreaks.model import learned_models
 from gateway.config import Config, load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json
@@ -38,19 +38,20 @@ def main(
         print(instead)
         return
     config = load_config_if_any(config_path)
+    diseases = config.diseases if config else {}
+    if name and plain_word(name) in known_crops(diseases):
+        name, crop = None, name
     try:
-        if name and plain_word(name) in CROPS:
-            name, crop = None, name
-        models = crop_models(crop) if crop else list(MODELS.values())
-        models = [model_named(name, config.diseases if config else {})] if name else models
+        models = crop_models(crop, diseases) if crop else list(MODELS.values())
+        models = [model_named(name, diseases)] if name else models
     except ValueError as error:
         raise BadInput(str(error)) from error
-    notes = list(_field_notes(config)) if config else []
-    if not name:
-        own = {_key(model): model for model, _ in notes if not crop or plain_word(crop) in model.crops}
-        models += [model for model in own.values() if model.name not in MODELS]
+    notes = list(_field_notes(config, crop)) if config else []
+    if not name:  # add the farm's own and learned models
+        listed = {model.key for model in models}
+        models.extend({model.key: model for model, _ in notes if model.key not in listed}.values())
     for model in models:
-        fields = [note for other, note in notes if _key(other) == _key(model)]
+        fields = [note for other, note in notes if other.key == model.key]
         if as_json:
             print_json(_row(model) | {"fields": fields})
             continue
@@ -62,19 +63,17 @@ def main(
         print(f"\nFor {', '.join(NOT_OFFERED)} or any model in full, run: cropsentry models NAME")
 
 
-def _key(model: Model) -> tuple[str, str]:
-    return model.name, model.disease
-
-
-def _field_notes(config: Config) -> Iterator[tuple[Model, dict[str, Any]]]:
+def _field_notes(config: Config, crop: str | None) -> Iterator[tuple[Model, dict[str, Any]]]:
     measured = _quantities_by_sensor(config)
     learned = [each.model for each in learned_models(config.state_dir)]
     for name, field in config.fields.items():
+        if crop and field.crop != plain_word(crop):
+            continue
         quantities = {quantity for sensor in field.sensors for quantity in measured.get(sensor, ())}
         quantities |= {Quantity.RAIN} if Quantity.RAIN_TOTAL in quantities else set()
         chosen = models_for(field, config.farm.latitude, config.diseases, learned)
-        in_use = {_key(model): model for model in chosen}
-        for key, model in ({_key(model): model for model in models_of(field.crop)} | in_use).items():
+        in_use = {model.key: model for model in chosen}
+        for key, model in ({model.key: model for model in models_of(field.crop)} | in_use).items():
             lacking = lacks(model, quantities, field.wetness_rule) + lacks_dates(model, field)
             yield model, {"field": name, "in_use": key in in_use, "lacks": [*map(describe, lacking)]}
 
@@ -92,4 +91,5 @@ def _row(model: Model) -> dict[str, Any]:
 
 def _summary(model: Model) -> str:
     rates = f"{model.disease} of {', '.join(model.crops)}"
-    return f"{model.name}: {model.heading}\n    {rates}; needs {needs_in_words(model)}"
+    default = f", a default{where_default(model.name)}" if model.name in DEFAULTS else ""
+    return f"{model.name}: {model.heading}{default}\n    {rates}; needs {needs_in_words(model)}"

@@ -14,8 +14,7 @@ from farm.errors import BadInput
 from farm.reasons import describe
 from farm.risks import DayRisk, Risk
 from farm.weather import Weather
-from forecaster.diseases.catalogue import crop_models
-from forecaster.diseases.choice import model_named, with_thresholds
+from forecaster.diseases.choice import crop_models, model_named, with_thresholds
 from forecaster.diseases.engine import rate_weather
 from forecaster.diseases.history import LocalDays
 from forecaster.diseases.model import Model
@@ -81,14 +80,14 @@ def main(
 
 def _models(names: list[str], crop: str | None, changes: list[str], config: Config | None) -> list[Model]:
     thresholds = {key.strip(): _value(value) for key, _, value in (text.partition("=") for text in changes)}
+    if not (names or crop):
+        raise BadInput("name a model with --model, or a crop with --crop; `cropsentry models` lists them")
+    diseases = config.diseases if config else {}
     try:
-        names = [*names, *(model.name for model in crop_models(crop))] if crop else names
-        if not names:
-            raise ValueError(
-                "name a model with --model, or a crop with --crop; `cropsentry models` lists them"
-            )
-        models = [model_named(name, config.diseases if config else {}) for name in dict.fromkeys(names)]
-        return with_thresholds(models, thresholds, "--set")
+        models = [model_named(name, diseases) for name in names] + (
+            crop_models(crop, diseases) if crop else []
+        )
+        return with_thresholds([*{model.key: model for model in models}.values()], thresholds, "--set")
     except ValueError as error:
         raise BadInput(str(error)) from error
 
@@ -122,6 +121,7 @@ def _row(risk: Risk, day: DayRisk) -> dict[str, Any]:
         "date": day.date.isoformat(),
         "level": str(day.level),
         "value": int(day.value) if day.value is not None and day.value.is_integer() else day.value,
+        "disease": risk.disease,
         "model": risk.model,
         "reason": describe(day.reason),
         "rank": None if day.rank is None else round(day.rank, 3),

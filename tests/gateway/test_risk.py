@@ -119,6 +119,26 @@ def test_models_says_what_a_field_lacks(cropsentry, tmp_path):
     assert "hutton" not in fields
 
 
+def test_models_lists_a_crops_defaults_and_needs(cropsentry):
+    listing = cropsentry("models", "potato").stdout
+    assert "Hutton criteria, a default from 45° of latitude\n" in listing
+    assert "Smith period\n" in listing
+    assert "leaf wetness (or humidity, to estimate it)" in listing
+    assert "needs soil moisture, air temperature, your `saturated`" in listing
+
+
+def test_a_crop_and_a_disease_of_ones_own_are_listed_and_rated(cropsentry, tmp_path):
+    own = '[diseases.rot]\nmodel = "bands"\ncrops = ["onion"]\nhumidity = [90, 100]\nhours = 13\n'
+    (tmp_path / "config.toml").write_text(CONFIG + own + '[fields.west]\ncrop = "onion"')
+    listed = lines(cropsentry("models", "Onion", "--json"))
+    assert [(row["disease"], row["fields"][0]["in_use"]) for row in listed] == [
+        ("root_rot", False),
+        ("rot", True),
+    ]
+    day = lines(cropsentry("risk", "weather.csv", "--crop", "onion", "--json"))[1]
+    assert (day["disease"], day["level"], day["value"]) == ("rot", "high", 13)
+
+
 def test_models_says_what_stands_in_for_a_name(cropsentry):
     assert "Use `mills`" in cropsentry("models", "EPIVEN").stdout
 

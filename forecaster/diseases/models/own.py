@@ -26,6 +26,8 @@ def _band(quantity: Quantity) -> Threshold:
     def check(band: tuple[float, float]) -> tuple[float, float]:
         if not scale.lowest <= band[0] <= band[1] <= scale.highest:
             raise ValueError(f"give the lower end first, and keep within {scale.lowest} and {scale.highest}")
+        if quantity == HUMIDITY and band[1] <= 1:
+            raise ValueError("give percentages, such as [90, 100]")
         return band
 
     return Threshold(

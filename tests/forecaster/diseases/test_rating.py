@@ -138,6 +138,15 @@ def test_a_forecast_goes_on_from_the_same_sum_as_the_measured_days_after_a_gap()
     assert [day.probability for day in risk.days[-3:]] == [1, 0, 0]
 
 
+def test_a_forecast_remembers_a_spray_from_before_the_stage():
+    table = DiseaseSettings(model="melcast_watermelon", efi_table=[[15, 25, 6, 1]])
+    field = {"stages": {"vines_touch": on(9)}, "diseases": {"anthracnose": table}}
+    records = [Record("north", at(4), "sprayed")]
+    risks = rated(steady(11), at(10), "watermelon", ahead=trajectories(10, 0, [0]), records=records, **field)
+    assert {day.probability for day in risks["anthracnose"].days} == {None, 0}
+    assert risks["anthracnose"].spray_due == on(4 + 14)
+
+
 def test_blitecast_counts_its_interval_from_the_last_spray():
     weather = steady(12, humidity=95)
     assert rated(weather, at(10), latitude=20)["late_blight"].spray_due == on(5)
@@ -151,6 +160,15 @@ def test_a_field_is_quiet_outside_its_season_and_a_model_outside_its_stages():
     assert rated(weather, at(21), harvest=on(20)) == {}
     days = rated(weather, at(20, 12), planted=5)["late_blight"].days
     assert (letters(days)[-3:], days[-3].reason.key, days[-3].favourable_hours) == ("lhh", "out_of_stage", 24)
+
+
+def test_there_is_no_chance_of_infection_until_the_day_on_which_a_stage_begins():
+    def chances(emergence):
+        ahead = trajectories(10, 0, [72])
+        risks = rated(steady(11, humidity=95), at(10), ahead=ahead, stages={"emergence": on(emergence)})
+        return [day.probability for day in risks["late_blight"].days[-3:]]
+
+    assert (chances(12), chances(13)) == ([0, 0, 1], [0, 0, 0])
 
 
 def test_a_stage_that_cannot_be_guessed_is_asked_for():

@@ -68,6 +68,11 @@ def test_an_own_disease_from_bands(models):
     assert (letters(risk.days)[1:], risk.caveat) == ("hmll", "house rule")
 
 
+def test_a_band_of_humidity_in_fractions_is_refused(models):
+    with pytest.raises(BadInput, match="give percentages"):
+        models(BANDS + "humidity = [0.9, 1]\nhours = 5")
+
+
 def test_an_own_disease_from_magareys_numbers(models):
     model = models(MAGAREY + "max_temperature = 30\nmin_hours = 4")["spot"]
     assert model.limits["max_hours"] == 15.8
