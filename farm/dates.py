@@ -63,8 +63,9 @@ def find_order(texts: Texts) -> DateOrder | None:
 
     fits = {order: fit(order) for order in DateOrder}
     best = [order for order in DateOrder if fits[order] == max(fits.values())]
-    # Hardly anyone puts a two-digit year first, or the month first between dots.
-    tied = best[:2] == [DateOrder.DMY, DateOrder.MDY] and not re.search(rb"\d\.\d+\.\d\d", texts[0])
+    # Hardly anyone puts a two-digit year first, or the month first between dots on a 24-hour clock.
+    dotted = re.search(rb"(?i)\d\.\d+\.\d\d(?!.*[ap]m)", texts[0])
+    tied = best[:2] == [DateOrder.DMY, DateOrder.MDY] and not dotted
     irrelevant = all((each == times[best[0]]).all() for each in times.values())  # as with named months
     return None if tied and not irrelevant else best[0]
 

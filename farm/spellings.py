@@ -36,18 +36,11 @@ ZONE_NAMES = {
 }
 _LANGUAGES = ("tr", "pl", "ru", "id", "nl", "it", "pt", "es", "fr", "de", "en")  # later ones win
 _HALVES = {
-    "am": 0,
-    "a": 0,
-    "오전": 0,
-    "上午": 0,
-    "午前": 0,
-    "pm": 12,
-    "p": 12,
-    "오후": 12,
-    "下午": 12,
-    "午後": 12,
+    **dict.fromkeys(("a", "fm", "vorm", "오전", "上午", "午前"), 0),
+    **dict.fromkeys(("p", "em", "nachm", "오후", "下午", "午後"), 12),
 }
-_HALF = re.compile(r"(?<=\d)\s*([ap])(?:\.?\s?m\b|\s*$)|(오전|오후|上午|下午|午前|午後)")
+_HALF_WORDS = "|".join(word for word in _HALVES if len(word) > 1)
+_HALF = re.compile(rf"(?<=\d)\s*([ap])(?:\.?\s?m\b|\s*$)|(?<![a-z])({_HALF_WORDS})(?![a-z])")
 _CLOCK = re.compile(r"(?<![\d+])(\d{1,2}):(\d{1,2})(?::(\d{1,2})(?:[.,](\d+))?)?(?![\d:])")
 _OFFSET = re.compile(r"(?:\d:\d\d|\dt\d{4})[\d:.,]*[ a-z]*([-+])(\d{1,2}):?(\d\d)?\s*(?:\(.*\)|[a-z]+)?$")
 _COUNT = re.compile(r"(\d+)(?:[.,](\d+))?")

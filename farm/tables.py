@@ -107,6 +107,8 @@ def find_separator(head: str) -> str | None:
     counts = {mark: sum(line.count(mark) for line in lines) for mark in "\t;|,"}
     counts[","] //= 2  # commas also come in numbers and dates
     best = max(counts, key=counts.__getitem__) if any(counts.values()) else ","
+    if best == "," and lines and len(re.findall(r"\d {2,}-?\d", lines[-1])) > 2:
+        return None  # decimal commas, in columns that are lined up with spaces
     return best if 3 * sum(best in line for line in lines) >= len(lines) else None
 
 

@@ -14,9 +14,17 @@ from farm.errors import BadInput
 from farm.quantities import SCALES, Quantity
 from farm.units import Unit
 from farm.weather import Floats
-from sensors.loggers.headers import file_unit, find_quantity, is_per_step, own_quantity, stated_unit
+from sensors.loggers.headers import (
+    file_unit,
+    find_quantity,
+    is_per_step,
+    other_unit,
+    own_quantity,
+    stated_unit,
+)
 from sensors.loggers.makes import RAIN_OR_BLANK
 from sensors.loggers.options import Choice, Options, offered_units
+from sensors.loggers.places import warmest_celsius
 from sensors.loggers.survey import Survey, Track
 from sensors.loggers.unstated import Evidence
 from sensors.loggers.words import Word, find_words
@@ -25,6 +33,7 @@ from sensors.loggers.words import Word, find_words
 _COUNTERS = (Word.EVER, Word.YEAR, Word.MONTH, Word.WEEK, Word.DAY, Word.EVENT)
 # How far below and above its range a sound reading strays: sunlight at night, fog, a "trace" of rain.
 _STRAYS = {Quantity.SOLAR_RADIATION: (20, 0), Quantity.RELATIVE_HUMIDITY: (0, 3), Quantity.RAIN: (0.1, 0)}
+_INFERRED = "unit inferred"
 _NEVER_NEAR_ZERO = (Quantity.RELATIVE_HUMIDITY, Quantity.SOIL_MOISTURE)
 
 
@@ -72,9 +81,10 @@ def choose_columns(survey: Survey, tracks: Sequence[Track], options: Options) ->
         for index in choice.matches(names, numbers)
     }
     columns: list[Column] = []
+    warmest = warmest_celsius((options.zone, options.farm_zone), *survey.span)
     for _, group in groupby(enumerate(tracks), lambda pair: pair[1].source):
         own = dict(group)
-        evidence = Evidence(list(own.values()), (options.zone, options.farm_zone))
+        evidence = Evidence(list(own.values()), warmest)
         candidates = [_interpret(track, choices.get(index), evidence, survey) for index, track in own.items()]
         columns += _pick(candidates, survey.labels.long)
     return columns
@@ -90,53 +100,54 @@ def _interpret(track: Track, choice: Choice | None, evidence: Evidence, survey: 
     if not track.count and track.header != RAIN_OR_BLANK:
         return column.left_out("it is empty")
     if quantity is Quantity.RAIN and not choice and not (survey.labels.long and own_quantity(track.header)):
-        column = _kind_of_rain(column)
-    if column.remark:
-        return column
+        if Word.HOUR in find_words(track.header) and track.step < 0.9 * HOUR:
+            return column.left_out("it is the sum of the last hour, and the rows are closer than that")
+        column = replace(column, quantity=Quantity.RAIN_TOTAL) if _is_counter(track) else column
     unit, remark = (choice and choice.unit) or _unit_in_file(quantity, track, survey), ""
+    unknown = other_unit(track.header)
+    if not unit and not unknown:
+        unit = file_unit(quantity, evidence.unit(quantity, track) or "")
+        remark = "" if unit and unit.factor == 1 and own_quantity(track.header) else _INFERRED
     if not unit:
-        unit, remark = file_unit(quantity, evidence.unit(quantity, track) or ""), "unit inferred"
-    if not unit:
-        return column.left_out(
-            f"it has no unit; give {offered_units(quantity)} with {column.option(':UNIT')}"
-        )
+        problem = f"{unknown!r} is no unit of it" if unknown else "it has no unit"
+        return column.left_out(f"{problem}; give {offered_units(quantity)} with {column.option(':UNIT')}")
     if is_per_step(quantity, unit):
         step = HOUR if own_quantity(track.header) and not track.step < HOUR else track.step
         if np.isnan(step):
             return column.left_out("one row does not show how long its total took")
         unit = Unit(f"{unit.name} per {step / SECOND / 60:g} min", unit.factor * SECOND / step)
-    column = replace(
-        column, unit=unit, remark="" if own_quantity(track.header) and unit.factor == 1 else remark
-    )
-    return _checked(column)
+    return _checked(replace(column, unit=unit, remark=remark))
 
 
 def _unit_in_file(quantity: Quantity, track: Track, survey: Survey) -> Unit | None:
-    if survey.labels.long and own_quantity(track.header) and "quantity" in map(str.lower, survey.sheet.names):
-        return Unit(SCALES[quantity].unit)  # written by `export`
-    if quantity is Quantity.RELATIVE_HUMIDITY and 0.1 < track.sample.max() <= 1.03:
-        return file_unit(quantity, "fraction")  # a spreadsheet keeps 45 % as 0.45
+    exported = "quantity" in map(str.lower, survey.sheet.names)
+    # Only a column of `leaf_wetness` is in minutes: a database has it as the sensor sent it.
+    if survey.labels.long and own_quantity(track.header) and (exported or quantity is Quantity.LEAF_WETNESS):
+        return Unit(SCALES[quantity].unit)
+    if quantity is Quantity.RELATIVE_HUMIDITY and 0.1 < track.sample.max() <= 1.03 and track.sample.min() < 1:
+        return file_unit(quantity, "fraction")  # a spreadsheet keeps 45 % as 0.45; a dead probe stays at 1
     return stated_unit(quantity, track.header)
 
 
-def _kind_of_rain(column: Column) -> Column:
-    """Under like names, rain comes as the amount since the last row, as a counter and as a running sum."""
-    track, words = column.track, find_words(column.track.header)
-    if Word.HOUR in words and track.step < 0.9 * HOUR:
-        return column.left_out("it is the sum of the last hour, and the rows are closer than that")
-    if Word.DAY in words and track.step >= 0.9 * DAY:
-        return column
-    # A counter stands still above zero while it is dry, and moves one way.
-    values = track.sample
-    steps = np.diff(values)
-    rises, falls = sorted([(steps > 0).sum(), (steps < 0).sum()], reverse=True)
-    still = ((steps == 0) & (values[1:] > 0)).sum()
-    counts = (
-        rises >= 3 and rises >= 3 * falls and still > 3 * falls and (falls > 0 or still > 0 or rises > 20)
-    )
-    counts &= not own_quantity(track.header) or (falls == 0 and rises >= 20)
-    counts |= Word.TOTAL in words and falls == 0 and still > 0
-    return replace(column, quantity=Quantity.RAIN_TOTAL) if counts or words.keys() & _COUNTERS else column
+def _is_counter(track: Track) -> bool:
+    """Under like names, rain comes as the amount since the last row and as a counter."""
+    words = find_words(track.header).keys()
+    daily = Word.DAY in words and track.step >= 0.9 * DAY
+    if daily or words & {Word.HOUR, Word.ROW} or track.header == RAIN_OR_BLANK:
+        return False
+    if words & _COUNTERS:
+        return True
+    # A counter moves one way, and stands still above zero while it is dry.
+    steps = np.diff(track.sample)
+    resets, moves = sorted([int((steps > 0).sum()), int((steps < 0).sum())])
+    still = int(((steps == 0) & (track.sample[1:] > 0)).sum())
+    if Word.TOTAL in words and not resets and still:
+        return True
+    if own_quantity(track.header) and (resets or moves < 20):
+        return False
+    if not resets and moves >= 5:  # a logger may write a row for each tip, and none while it is dry
+        return True
+    return moves >= 3 * max(resets, 1) and still > 3 * resets
 
 
 def _checked(column: Column) -> Column:
@@ -191,6 +202,7 @@ def _rank(column: Column, most_readings: int, highest_median: float) -> tuple[in
         10 * column.track.count >= most_readings,
         bool(own_quantity(column.track.header)),
         Word.OUTDOOR in words,
+        column.remark != _INFERRED,
         not (column.unit and " per " in column.unit.name),  # a total is coarser than a mean
         -next((index for index, word in enumerate(_COUNTERS) if word in words), 0),
     )

@@ -15,21 +15,27 @@ class Rule(NamedTuple):
     unless: set[Word]
 
 
-_NOT_AIR = {Word.SOIL, Word.INDOOR, Word.DEW_POINT, Word.PRESSURE, Word.OTHER_THING, Word.STATISTIC}
+_NOT_AIR = {Word.SOIL, Word.WATER, Word.INDOOR, Word.DEW_POINT, Word.PRESSURE, Word.OTHER_THING}
+_NOT_THE_READING = {Word.STATISTIC, Word.ASIDE}
 
 # The first rule that fits decides.
 RULES = (
-    Rule(Quantity.SOIL_TEMPERATURE, {Word.SOIL, Word.TEMPERATURE}, {Word.STATISTIC}),
-    Rule(Quantity.AIR_TEMPERATURE, {Word.TEMPERATURE}, _NOT_AIR),
+    Rule(Quantity.SOIL_TEMPERATURE, {Word.SOIL, Word.TEMPERATURE}, _NOT_THE_READING),
+    Rule(
+        Quantity.SOIL_TEMPERATURE,
+        {Word.DEPTH, Word.TEMPERATURE},
+        {Word.OUTDOOR, *_NOT_AIR, *_NOT_THE_READING},
+    ),
+    Rule(Quantity.AIR_TEMPERATURE, {Word.TEMPERATURE}, _NOT_AIR | _NOT_THE_READING),
     Rule(Quantity.BATTERY, {Word.BATTERY}, {Word.TEMPERATURE, Word.WIND, Word.RAIN}),
-    Rule(Quantity.LEAF_WETNESS, {Word.LEAF_WETNESS}, {Word.NOT_WET, Word.SOIL}),
-    Rule(Quantity.SOIL_MOISTURE, {Word.VOLUMETRIC}, {Word.STATISTIC}),
-    Rule(Quantity.SOIL_MOISTURE, {Word.MOISTURE}, {Word.TENSION, Word.STATISTIC, Word.LEAF_WETNESS}),
-    Rule(Quantity.SOIL_MOISTURE, {Word.SOIL, Word.HUMIDITY}, {Word.TENSION, Word.STATISTIC}),
-    Rule(Quantity.RELATIVE_HUMIDITY, {Word.HUMIDITY}, _NOT_AIR | {Word.LEAF_WETNESS}),
-    Rule(Quantity.RAIN, {Word.RAIN}, {Word.RATE, Word.STATISTIC, Word.BATTERY}),
-    Rule(Quantity.WIND_SPEED, {Word.WIND}, {Word.NOT_SPEED, Word.STATISTIC, Word.BATTERY}),
-    Rule(Quantity.SOLAR_RADIATION, {Word.SOLAR}, {Word.NOT_SUNLIGHT, Word.STATISTIC, Word.TEMPERATURE}),
+    Rule(Quantity.LEAF_WETNESS, {Word.LEAF_WETNESS}, {Word.NOT_WET, Word.SOIL, Word.ASIDE}),
+    Rule(Quantity.SOIL_MOISTURE, {Word.VOLUMETRIC}, _NOT_THE_READING),
+    Rule(Quantity.SOIL_MOISTURE, {Word.MOISTURE}, {Word.TENSION, Word.LEAF_WETNESS, *_NOT_THE_READING}),
+    Rule(Quantity.SOIL_MOISTURE, {Word.SOIL, Word.HUMIDITY}, {Word.TENSION, *_NOT_THE_READING}),
+    Rule(Quantity.RELATIVE_HUMIDITY, {Word.HUMIDITY}, {Word.LEAF_WETNESS, *_NOT_AIR, *_NOT_THE_READING}),
+    Rule(Quantity.RAIN, {Word.RAIN}, {Word.RATE, Word.BATTERY, *_NOT_THE_READING}),
+    Rule(Quantity.WIND_SPEED, {Word.WIND}, {Word.NOT_SPEED, Word.BATTERY, *_NOT_THE_READING}),
+    Rule(Quantity.SOLAR_RADIATION, {Word.SOLAR}, {Word.NOT_SUNLIGHT, Word.TEMPERATURE, *_NOT_THE_READING}),
 )
 
 # Amounts that build up between two rows. The factors hold for rows that are a second apart.
@@ -45,11 +51,20 @@ PER_STEP = {
     },
     Quantity.LEAF_WETNESS: {Unit("min", 6000): "min mins minute minutes"},
 }
+_ONLY_IN_FILES = {
+    Quantity.SOLAR_RADIATION: {
+        Unit("W/m²"): "wattsmeter2",
+        Unit("Ly/day", 41_840 / 86_400): "lyday",
+        Unit("MJ/m²/day", 1e6 / 86_400): "mjm2day mjm2d",
+        Unit("kWh/m²/day", 1000 / 24): "kwhm2day kwhm2d",
+    },
+}
 
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _PROCESSING = re.compile(r"(?:[ _]+\(?(?:avg|tot|smp|mean|wvc|wvt|ch\d+|\d+)\)?)+$", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?:temp|air_?t|soil_?t)([cf])(?![a-z])|[°º]\s*([cf])\b", re.IGNORECASE)
 _MANGLED = re.compile(r"[?\ufffd]+(?=[CF]\b)")  # what is left of a degree sign in a re-saved file
+_LIKE_A_UNIT = re.compile(r"(?!.*S/N).*/.*|%|m?V|tips|counts?|raw|adc", re.IGNORECASE)
 _TENTHS = re.compile(r"(?:in )?(?:0[.,]1|1/10) *(.+)")
 
 
@@ -79,8 +94,9 @@ def file_unit(quantity: Quantity, spelling: str) -> Unit | None:
     if (tenths := _TENTHS.fullmatch(spelling)) and (unit := file_unit(quantity, tenths[1])):
         return Unit(f"0.1 {unit.name}", unit.factor / 10, unit.offset)
     plain = plain_text(spelling).replace(" ", "")
-    per_step = (unit for unit, names in PER_STEP.get(quantity, {}).items() if plain in names.split())
-    return next(per_step, None) or find_unit(quantity, spelling)
+    units = PER_STEP.get(quantity, {}) | _ONLY_IN_FILES.get(quantity, {})
+    fitting = (unit for unit, names in units.items() if plain in names.split())
+    return next(fitting, None) or find_unit(quantity, spelling)
 
 
 def is_per_step(quantity: Quantity, unit: Unit) -> bool:
@@ -89,7 +105,7 @@ def is_per_step(quantity: Quantity, unit: Unit) -> bool:
 
 def stated_unit(quantity: Quantity, header: str) -> Unit | None:
     """The unit in a header: in brackets, at its end, or else anywhere in it."""
-    header = _MANGLED.sub("°", header).replace("â„ƒ", "℃").replace("â„‰", "℉").replace("Â", "")
+    header = _MANGLED.sub("°", header)
     bare = _PROCESSING.sub("", _BRACKETS.sub(" ", header).strip())
     words = re.split(r"[\s_,]+|(?<=\w)(?=[°℃℉])", bare)
     runs = [" ".join(words[start : start + size]) for size in (3, 2, 1) for start in range(len(words))]
@@ -101,3 +117,8 @@ def stated_unit(quantity: Quantity, header: str) -> Unit | None:
     ]
     units = (file_unit(quantity, spelling) for spelling in spellings if spelling.lower() not in ("", "rh"))
     return next(filter(None, units), None)
+
+
+def other_unit(header: str) -> str | None:
+    """What looks like a unit in a header that has none of ours, so that none is inferred against it."""
+    return next((inside for inside in _BRACKETS.findall(header) if _LIKE_A_UNIT.fullmatch(inside)), None)

@@ -10,7 +10,7 @@ from farm.errors import BadInput
 from farm.numbers import split_number
 from farm.tables import plain_text
 from sensors.loggers.cells import Block
-from sensors.loggers.headers import find_quantity, own_quantity
+from sensors.loggers.headers import file_unit, find_quantity, own_quantity
 from sensors.loggers.sheet import Sheet
 from sensors.loggers.words import Word, find_words
 
@@ -20,6 +20,7 @@ _VALUE = r"value|state|reading|wert|messwert|valor|valeur|valore|waarde"
 _NAME = r"entity id|field|quantity|variable|parameter|parametro?e?|metric|measurement|type|name"
 _UNIT = r"units?|unit of measurement|einheit|unidade?|unite"
 _SOURCE = r"(sensor|stations?|site|device|node|logger|location)( ?(id|name))?|stn|num poste|지점|estaca?i?on?"
+_ANY_FIELD = re.compile(rf"(mean_|last_)?({_VALUE}|val|mean|last|payload|data)", re.IGNORECASE)
 _INFLUX_OWN = re.compile(r"_.*|result|table|")  # its other columns are tags
 
 
@@ -80,13 +81,23 @@ class Labels:
         source = "/".join(filter(None, sources)).removeprefix("'")  # as `export` guards it
         if not self.long:
             return source, self._sheet.names[position], self._sheet.headers[position]
-        # InfluxDB's field may be just `value`, with the quantity in a tag and the unit as the measurement.
-        name = next((label for label in names + sources if find_quantity(label)), names[0])
+        name = self._name(group, names + sources)
         rest = [label for label in names + sources if label != name and not own_quantity(name)]
-        places = [label for label in rest if find_words(label).keys() & {Word.SOIL, Word.INDOOR}]
-        units += [label for label in rest if len(label) < 5]
+        unsaid = {Word.SOIL, Word.INDOOR} - find_words(name).keys()
+        places = [label for label in rest if unsaid & find_words(label).keys()]
+        if quantity := find_quantity(" ".join([*places, name])):
+            units += [label for label in rest if file_unit(quantity, label)]
         name = " ".join([*places, name])
         return source, name, name + "".join(f" ({unit})" for unit in units if unit)
+
+    def _name(self, group: int, labels: list[str]) -> str:
+        """InfluxDB's field may be just `value`, with the quantity in the measurement or a tag."""
+        names = self._sheet.names
+        field = self._labels[group].get(names.index("_field"), "") if "_field" in names else ""
+        if field and not _ANY_FIELD.fullmatch(field):  # a tag such as `T1` does not make `co2` a temperature
+            others = [label for label in labels[: len(self._names)] if label != field]
+            labels = [field, " ".join([*others, field])]
+        return next((label for label in labels if find_quantity(label)), labels[0])
 
     def _examples(self, position: int) -> set[str]:
         return {row[position] for row in self._sheet.examples}

@@ -9,7 +9,7 @@ from farm.tables import plain_text
 
 class Make(NamedTuple):
     name: str
-    signature: str  # a pattern that one of its headers fits, as `plain_text` gives it
+    signature: str  # patterns, between commas, that each fit one of its headers as `plain_text` gives it
     meanings: Mapping[str, str]  # patterns for its headers, and what they would be in plain words
 
 
@@ -27,6 +27,9 @@ MAKES = (
             r"solar energy": "",
             r"solar rad": "solar radiation (W/m²)",
         },
+    ),
+    Make(
+        "Campbell CS65x soil probe", r"record rn,ec .*ds m.*", {r"t( \w+)* deg c.*": "soil temperature (°C)"}
     ),
     Make(
         "WeeWX",
@@ -69,7 +72,7 @@ MAKES = (
     ),
     Make(
         "KNMI",
-        r"yyyymmdd",
+        r"stn,yyyymmdd",
         {
             r"hh?": "hour (UTC)",
             r"t": "air temperature (0.1 °C)",
@@ -102,12 +105,13 @@ MAKES = (
             r"ure200[hs]0": "relative humidity (%)",
             r"rre150[hz]0": "rain (mm)",
             r"fkl010[hz]0": "wind speed (m/s)",
+            r"fu3010[hz]0": "wind speed (km/h)",
             r"gre000[hz]0": "solar radiation (W/m²)",
         },
     ),
     Make(
         "Met Éireann",
-        r"wdsp",
+        r"vappr",
         {
             r"date": "time (UTC)",
             r"temp": "temperature (°C)",
@@ -122,11 +126,11 @@ MAKES = (
     ),
     Make(
         "NASA POWER",
-        r"t2m|rh2m",
+        r"year,t2m|rh2m",
         {
             r"t2m": "air temperature (°C)",
             r"rh2m": "relative humidity (%)",
-            r"ws2m": "wind speed (m/s)",
+            r"ws(2|10)m": "wind speed (m/s)",
             r"hr": "hour",
         },
     ),
@@ -142,6 +146,7 @@ MAKES = (
             r"sur temp.*": "",
         },
     ),
+    Make("INMET's database", r"hora medicao", {r"hora medicao": "hora (UTC)"}),
     Make("KMA", r"지점", {r"강수량 mm": RAIN_OR_BLANK}),
 )
 
@@ -153,7 +158,7 @@ def explain(headers: Sequence[str]) -> list[str]:
     """The headers, with those of a known make put in plain words."""
     plain = [plain_text(header) for header in headers]
     for make in MAKES:
-        if any(re.fullmatch(make.signature, name) for name in plain):
+        if all(any(re.fullmatch(code, name) for name in plain) for code in make.signature.split(",")):
             return [
                 next((words for code, words in make.meanings.items() if re.fullmatch(code, name)), header)
                 for header, name in zip(headers, plain, strict=True)

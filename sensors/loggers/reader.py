@@ -1,5 +1,6 @@
 """A logger's file as series of readings."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
@@ -88,7 +89,8 @@ class LoggerFile:
         names = list(dict.fromkeys(column.track.name for column in self.columns if column.track.count))
         if not names:
             return "it has times, but no numbers beside them"
+        example = shlex.quote(f"{'field1' if 'field1' in names else names[-1]}=air_temperature")
         return (
             f"none of {', '.join(map(repr, names[:20]))} is a quantity that cropsentry knows; "
-            "say what each holds with --column NAME=QUANTITY, such as --column field1=air_temperature"
+            f"say what each holds with --column NAME=QUANTITY, such as --column {example}"
         )

@@ -97,8 +97,10 @@ def open_sheet(path: Path) -> Sheet:
         headers = [
             f"{text} ({cell})" if cell else text for text, cell in zip(headers, padded(row), strict=True)
         ]
-    titles = [" ".join(row.cells).strip() for row in above]
-    return Sheet(open_text, separator, titles, names, explain(headers), list(map(padded, body)), body[0].line)
+    # A narrower table may come first, as it does where InfluxDB's series differ in their tags.
+    start = next((row for row in above if row.cells[:2] == top.cells[:2]), body[0]).line
+    titles = [" ".join(row.cells).strip() for row in above if row.line < start]
+    return Sheet(open_text, separator, titles, names, explain(headers), list(map(padded, body)), start)
 
 
 def _head(open_text: Opener) -> str:
@@ -143,10 +145,12 @@ def _body(rows: list[Row], top: Row) -> list[Row]:
 
 def _with_upper_row(upper: list[str], names: list[str]) -> list[str]:
     """Davis splits each name over two rows, and Ecowitt's site puts `Outdoor` over a group of columns."""
-    places = [cell for cell in upper if {Word.INDOOR, Word.OUTDOOR} & find_words(cell).keys()]
+    split = Word.TEMPERATURE in find_words(" ".join(upper[:3]))
+    cells = upper + names if split else upper
+    places = [cell for cell in cells if {Word.INDOOR, Word.OUTDOOR} & find_words(cell).keys()]
     if not places or sum(map(bool, upper)) < 2 or (upper[0] and Word.TIME not in find_words(upper[0])):
         return names
-    if Word.TEMPERATURE not in find_words(" ".join(upper[:3])):
+    if not split:
         for position in range(1, len(upper)):
             upper[position] = upper[position] or upper[position - 1]
         # A device that is named for its thermometer may have other sensors too.

@@ -25,7 +25,7 @@ NO_CLOCK = "99:99"  # stands for an empty time of day, which must not pass for m
 _YEAR = r"year|yr|yyyy|jahr|ano|annee|anno|jaar|年|년"
 _MONTH = r"month|mo|mon|mm|monat|mes|mois|mese|maand|月|월"
 _DAY = r"day|dy|dd|tag|dia|jour|giorno|dag|日|일|doy|day of year|julian day|jday"
-_HOUR = r"hour|hr|hh|hhmm|hh24|stunde|hora( medicao)?|heure|ora|uur|time|(uhr)?zeit|tijd|時|时|시"
+_HOUR = r"hour|hr|hh|hhmm|hh24|stunde|hora|heure|ora|uur|time|(uhr)?zeit|tijd|時|时|시"
 _MINUTE = r"minute|min|mi|minuto|minuut|分|분"
 _SECOND = r"second|sec|ss|sekunde|segundo|秒|초"
 _ZONE = r"(utc|gmt|local|[a-z]st)"
@@ -35,7 +35,11 @@ _TIME_OF_DAY = re.compile(
     r"(?:1899\S+ |1900\S+ )?\d{1,2}[:h]\d\d\D*(\d\d\D*)?(\.\d+)?|\d{4} UTC", re.IGNORECASE
 )
 _NOT_THE_READING = re.compile(r"^(start|stop)$|\b(max|min|tmx|tmn|sunrise|sunset|install\w*|export\w*)\b")
-_ZONE_TITLE = re.compile(r"time ?zone|zeitzone|fuseau|zona horaria|times? (are |is )?in\b", re.IGNORECASE)
+_ZONE_TITLE = re.compile(
+    r"time ?zone|zeitzone|fuseau|zona horaria|times? (are |is )?in\b|through \S+ in\b", re.IGNORECASE
+)
+_STANDARD_TIME = re.compile(r"\b(lst|standard|[cp]st)\b(?! [cp]dt)")
+_HALF_OF_DAY = re.compile(r"[ap]\.? ?m\.?", re.IGNORECASE)
 
 
 class Rank(NamedTuple):
@@ -52,14 +56,15 @@ class TimeColumns:
     date: list[int]  # the stamp or the date; or year, month and day; or year and day of the year
     clock: list[int]  # none; the time of day; or hour, minute and perhaps second
     header: str
+    half: list[int]  # a.m. or p.m., if it has a column to itself
     clock_unit: int | None  # the seconds that a bare 1 stands for in the time of day, or None for HHMM
 
     @property
     def positions(self) -> list[int]:
-        return self.date + self.clock
+        return self.date + self.clock + self.half
 
     def texts(self, block: Block) -> Texts:
-        date, clock = ([block.texts(position) for position in part] for part in (self.date, self.clock))
+        date, clock, half = (list(map(block.texts, part)) for part in (self.date, self.clock, self.half))
         if len(date) == 2:
             date = [_from_day_of_year(date[0], block.numbers(self.date[1], "."))]
         elif clock and len(date) == 1:
@@ -67,7 +72,9 @@ class TimeColumns:
         if len(clock) == 1:
             cells, codes = block.distinct(self.clock[0])
             clock = [np.array([self._time_of_day(cell).encode()[:32] for cell in cells])[codes]]
-        return reduce(lambda left, right: np.strings.add(np.strings.add(left, b" "), right), date + clock)
+        return reduce(
+            lambda left, right: np.strings.add(np.strings.add(left, b" "), right), date + clock + half
+        )
 
     def _time_of_day(self, cell: str) -> str:
         if not _NUMBER.fullmatch(cell):
@@ -111,9 +118,9 @@ def find_time_columns(sheet: Sheet, chosen: list[int]) -> TimeColumns:
             hour and hour + part(_MINUTE)[:1] + part(_SECOND)[:1]
         )
     header = " ".join(sheet.headers[position] for position in date + clock)
-    return TimeColumns(
-        date, clock, header, _clock_unit([row[each] for row in sheet.examples for each in clock])
-    )
+    half = nearest([each for each in range(len(plain)) if _most(sheet, each, _HALF_OF_DAY)])
+    unit = _clock_unit([row[each] for row in sheet.examples for each in clock])
+    return TimeColumns(date, clock, header, half, unit)
 
 
 def zone_in_file(sheet: Sheet, columns: TimeColumns) -> tzinfo | None:
@@ -123,6 +130,12 @@ def zone_in_file(sheet: Sheet, columns: TimeColumns) -> tzinfo | None:
         if re.fullmatch(r"-?[1-5]?\d{1,4}", seconds):
             return timezone(timedelta(seconds=int(seconds)))
     return next(filter(None, map(stated_zone, [columns.header, *titles])), None)
+
+
+def keeps_standard_time(sheet: Sheet, columns: TimeColumns) -> bool:
+    """Whether the file says that it has no summer time, without saying in which zone."""
+    texts = [columns.header, *filter(_ZONE_TITLE.search, sheet.titles)]
+    return any(_STANDARD_TIME.search(plain_text(text)) for text in texts)
 
 
 def _most(sheet: Sheet, position: int, pattern: re.Pattern[str]) -> bool:

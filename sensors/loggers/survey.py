@@ -12,11 +12,12 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from farm.clock import DAY
+from farm.clock import DAY, HOUR
 from farm.dates import (
     UNREADABLE,
     DateOrder,
     Texts,
+    Times,
     any_order,
     as_texts,
     find_order,
@@ -32,7 +33,7 @@ from sensors.loggers.cells import Block
 from sensors.loggers.labels import Labels
 from sensors.loggers.options import Options
 from sensors.loggers.sheet import Sheet
-from sensors.loggers.stamps import NO_CLOCK, find_time_columns, zone_in_file
+from sensors.loggers.stamps import NO_CLOCK, find_time_columns, keeps_standard_time, zone_in_file
 from sensors.loggers.zones import standard_time, to_utc
 
 MAX_ROWS = 50_000_000
@@ -72,6 +73,15 @@ def _likely_mark(cells: list[str]) -> str:
     return "," if 10 * sum("," in split_number(cell)[0] for cell in cells) > len(cells) else "."
 
 
+def _check_24_hours(times: Times, groups: NDArray[np.int16]) -> None:
+    """A clock that goes from 12 to 1 within a day has lost its AM and PM, or has them in other words."""
+    times, groups = times[groups != NO_GROUP], groups[groups != NO_GROUP]
+    days, hours = np.divmod(times // HOUR, 24)
+    turns = (np.abs(np.diff(hours)) == 11) & (np.diff(days) == 0) & (np.diff(groups) == 0)
+    if turns.any() and set(hours.tolist()) <= set(range(1, 13)) and len(set(hours.tolist())) > 2:
+        raise BadInput("its times go from 12 back to 1 with no AM or PM; export it with a 24-hour clock")
+
+
 class Survey:
     def __init__(self, sheet: Sheet, options: Options) -> None:
         self.sheet = sheet
@@ -101,6 +111,7 @@ class Survey:
         self.rows = int((self.groups != NO_GROUP).sum())
         if not self.rows or self.damaged > max(1, TOLERATED * self.rows):
             raise BadInput(self.complaint or "no row has a time that can be read")
+        _check_24_hours(self.times[: 10 * SAMPLE_SIZE], self.groups[: 10 * SAMPLE_SIZE])
         self.stated_zone = zone_in_file(sheet, self.time_columns)
         self.zone = self._convert(np.frombuffer(local, np.bool_), self.stated_zone or options.zone)
         self.unset = self._drop_unset()
@@ -209,7 +220,7 @@ class Survey:
                 "it does not say which time zone its times are in; give the logger's with --timezone, "
                 "such as Asia/Kolkata, or UTC-6 for a clock that ignores summer time"
             )
-        if {"lst", "standard"} & set(plain_text(self.time_columns.header).split()):
+        if keeps_standard_time(self.sheet, self.time_columns):
             zone = standard_time(zone, int(self.times[local.argmax()]) - DAY)
         to_utc(self.times, local, self.groups, zone)
         return zone

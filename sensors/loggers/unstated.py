@@ -1,10 +1,7 @@
 """The unit of a column whose header gives none, where the values and the other columns leave only one."""
 
-import re
 from collections.abc import Sequence
-from datetime import tzinfo
 from functools import cached_property
-from importlib.resources import files
 
 import numpy as np
 
@@ -13,7 +10,7 @@ from farm.errors import BadInput
 from farm.quantities import Quantity
 from farm.tables import plain_text
 from farm.weather import Floats
-from sensors.loggers.headers import find_quantity, own_quantity, stated_unit
+from sensors.loggers.headers import file_unit, find_quantity, own_quantity, stated_unit
 from sensors.loggers.makes import CONSOLE_WIND, WEEWX_UNITS
 from sensors.loggers.survey import Track
 from sensors.loggers.words import Word, find_words
@@ -24,9 +21,9 @@ _SPEEDS = {"mph": 1.0, "km/h": 1.609344, "m/s": 0.44704, "kn": 0.868976}  # one 
 class Evidence:
     """What the columns of one source say about each other."""
 
-    def __init__(self, tracks: Sequence[Track], zones: Sequence[tzinfo | None]) -> None:
+    def __init__(self, tracks: Sequence[Track], warmest_celsius: float) -> None:
         self._tracks = [track for track in tracks if track.count]
-        self._zones = set(map(str, zones))
+        self._warmest_celsius = warmest_celsius
 
     def unit(self, quantity: Quantity, track: Track) -> str | None:
         """None if more than one is possible."""
@@ -34,7 +31,7 @@ class Evidence:
         top, own = track.sample.max(), own_quantity(track.header) is not None
         match quantity:
             case Quantity.AIR_TEMPERATURE | Quantity.SOIL_TEMPERATURE:
-                return self._weewx[0] or self._temperature(track, own)
+                return self._weewx[0] or self._temperature(track, own and "_" in track.header)
             case Quantity.RELATIVE_HUMIDITY:
                 return "%"
             case Quantity.SOIL_MOISTURE if own or Word.VOLUMETRIC in find_words(track.header):
@@ -54,7 +51,9 @@ class Evidence:
             case Quantity.SOLAR_RADIATION:
                 return "W/m²" if own or 50 < top < 1500 else None
             case Quantity.BATTERY:
-                return "mV" if middle > 1000 else "%" if middle > 30 else "V" if middle > 1 else None
+                if middle > 30:
+                    return "mV" if middle > 1000 else "%"
+                return "V" if middle > 1 and (track.sample % 1).any() else None  # a whole 20 may be either
         return None
 
     def _temperature(self, track: Track, own: bool = False) -> str | None:
@@ -63,18 +62,22 @@ class Evidence:
             return "K"
         if 55 < high < 135 and middle > 45 and not (middle == high == 85):  # 85 is a probe's code for a fault
             return "°F"
-        if own or self._system:
-            return "°C" if own else self._system
-        # A cold spell in °F has the numbers of a warm one in °C.
-        return "°C" if middle <= 36 and high <= 50 and not self._in_united_states else None
+        if self._system or own:
+            return self._system or "°C"
+        return "°C" if middle <= self._warmest_celsius and high <= 50 and not self._imperial else None
 
     def _rain(self, track: Track, own: bool) -> str | None:
-        if not track.sample.any() or (own and self._metric_names):
+        if own and self._metric_names:
             return "mm"
         air = self._first(Quantity.AIR_TEMPERATURE)
         stated = air and stated_unit(Quantity.AIR_TEMPERATURE, air.header)
         scale = stated.name if stated else air and self._temperature(air)
-        hundredths = 0 < np.abs(track.sample[track.sample != 0]).min() < 0.095  # finer than a gauge in mm
+        if not track.sample.any():
+            return "in" if scale == "°F" else "mm"
+        if not (track.sample % 1).any():
+            return None  # a wet-or-dry flag, a count of tips or a raw voltage
+        amounts = np.unique(np.r_[0, track.sample.round(3)])
+        hundredths = np.diff(amounts).min(initial=1) < 0.095  # finer than a gauge in mm
         return {("°F", True): "in", ("°C", False): "mm"}.get((scale or "", bool(hundredths)))
 
     @cached_property
@@ -100,7 +103,7 @@ class Evidence:
 
     @cached_property
     def _system(self) -> str | None:
-        """°C or °F, if the dew point or the barometer shows which."""
+        """°C or °F, if the dew point shows which."""
         air, humidity = self._first(Quantity.AIR_TEMPERATURE), self._first(Quantity.RELATIVE_HUMIDITY)
         for track in self._tracks:
             dew = Word.DEW_POINT in find_words(track.header)
@@ -111,16 +114,16 @@ class Evidence:
                 and (unit := _by_dew_point(air.samples[0], humidity.samples[0], track.samples[0]))
             ):
                 return unit
-        for track in self._tracks:
-            if Word.PRESSURE in find_words(track.header) and 25 < np.median(track.sample) < 32:
-                return "°F" if self._in_united_states or plain_text(track.name) == "bar" else None
         return None
 
     @cached_property
-    def _in_united_states(self) -> bool:
-        table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
-        american = re.findall(r"^US\t\S+\t(\S+)", table, re.MULTILINE)
-        return any(zone.startswith("US/") or zone in american for zone in self._zones)
+    def _imperial(self) -> bool:
+        """Whether another column is in °F or inches of mercury."""
+        return any(
+            stated_unit(Quantity.AIR_TEMPERATURE, track.header) == file_unit(Quantity.AIR_TEMPERATURE, "°F")
+            or (Word.PRESSURE in find_words(track.header) and 25 < np.median(track.sample) < 32)
+            for track in self._tracks
+        )
 
     def _first(self, quantity: Quantity) -> Track | None:
         return next((track for track in self._tracks if find_quantity(track.header) is quantity), None)

@@ -18,20 +18,23 @@ class Word(Enum):
         waktu tarih* yyyy* aaaa* время дата 時間 时间 日時 日期 日付 年月日 時刻 시간 일시 날짜 เวลา
         วันที่ समय दिनांक thoi_gian ngay"""
     TEMPERATURE = """
-        *temp *temperat* tempc tempf tmp tair tsoil ^t ^ta ^ts ^at_(c|deg*) (air|soil)_t[cf]? t_(air|soil)
+        *temp *temperat* tempc tempf tmp tair tsoil ^t ^ta ^at_(c|deg*) (air|soil)_t[cf]? t_(air|soil)
         teplota lampotila sicakli* sıcaklı* suhu nhiet_đo температур* 温度 溫度 気温 气温 氣溫 地温 기온
         온도 지온 อุณหภูมิ तापमान"""
     HUMIDITY = """
-        *humid* hum humi umi rh rhum relh relhum ^hr(_[0-9]+)?$ ^rf ^ur ^rv *feucht* humedad u?midade
-        umidita *vochtigheid wilgotnosc vlhkost *fugtighed *fuktighet nem nemi kelemba?pan kelembaban
+        *humid* hum humi umi rh rhum relh relhum ^rf ^ur ^rv *feucht* humedad u?midade umidita
+        ^hr($|_([0-9]+|lgr|aire?|ext*|med*|moy*|prom*|avg))
+        *vochtigheid wilgotnosc vlhkost *fugtighed *fuktighet nem nemi kelemba?pan kelembaban
         đo_am влажность 湿度 濕度 습도 ความชื้น आर्द्रता"""
     MOISTURE = "*moist* 水分 수분"
     VOLUMETRIC = "vwc swc volumetri* water_content wassergehalt teneur_en_eau 含水"
     SOIL = """
         soil* tsoil ground substrat* boden* erdboden* suelo sol solo suolo terreno bodem* gleby toprak
-        tanah почв* 土壤 土壌 地温 토양 지중 지온 ดิน मिट्टी"""
+        ^s_temp tanah почв* 土壤 土壌 地温 토양 지중 지온 ดิน मिट्टी"""
+    DEPTH = "[0-9]{1,2}_?cm"
     LEAF_WETNESS = """
-        wetness leafwet* (leaf|lf)(_[a-z0-9]+)?_(wet|moist*|humid*) lws? blattnasse blattfeucht* bladnat*
+        wetness leafwet* (leaf|lf)(_[a-z0-9]+)?_(wet|moist*|humid*) lws? lwm_wet blattnasse blattfeucht*
+        bladnat*
         mojadura humectacion humectation molhamento bagnatura (humedad|umidade)_(foliar|de_hoja) 叶面湿
         葉面濡 엽면습"""
     RAIN = """
@@ -42,28 +45,32 @@ class Word(Enum):
         wiatru? vind* ruzgar angin ветра? ветер 风速 風速 풍속"""
     SOLAR = """
         solar* slr* srad rad radia* irradia* insolation *strahlung rayonnement *straling радиация 辐射
-        日射 일사"""
+        日射 일사 shortwave sw_in s_win ghi"""
     BATTERY = "batt* bat vbatt? bateria akku 电池 電池 배터리"
 
     OUTDOOR = """
-        air tair out outdoor* outside ambient* aussen* luft* exterieure? exterior extern[ao] esterna aire
-        ar aria buiten* dry_bulb 室外 屋外 気温 气温 기온 실외"""
+        air tair ^ta out outdoor* outside ambient* aussen* luft* exterieure? exterior extern[ao] esterna aire
+        ext zewn* наруж* улиц* ar aria buiten* dry_bulb 室外 屋外 気温 气温 기온 실외"""
     INDOOR = """
         indoor* inside innen* interieure? interior intern[ao] binnen* room kitchen bedroom bathroom office
-        ^in_?(temp*|hum*) (temp*|hum*)_in 室内 屋内 실내"""
+        ^in_?(temp*|hum*) (temp*|hum*)_in (temp*|hum*|t|hr|rh)_int wewn* внутр* 室内 屋内 실내"""
     # A figure about the readings, and not the reading.
     STATISTIC = """
         max maxi?m* min minim* hi high low lo peak std stdev stddev sd dev qc qn flag quality status error
         alarm threshold setpoint target forecast diff delta samples count 最高 最低 最大 最小 최고 최저
-        최대 품질 品質 均質 現象なし"""
-    DEW_POINT = "dew* dwpt taupunkt* rocio orvalho rosee rugiada dauwpunt 露点 이슬점"
+        최대 품질 品質 均質 現象なし 플래그 유무"""
+    # What else a device reports under its own name, as in `soil_moisture_sensor_linkquality`.
+    ASIDE = "linkquality lqi rssi snr signal voltage illuminance conductivity calibration offset uptime"
+    DEW_POINT = "dew* dwpt dp taupunkt* rocio orvalho rosee rugiada dauwpunt 露点 이슬점"
     PRESSURE = "bar baro* pressure *luftdruck presion pressao pression pressione 気圧 气压 기압"
     # Things other than the air and the soil that have a temperature or a humidity.
     OTHER_THING = """
         feel* apparent gefuhlt* ressentie sensacion sensacao percepita *chill heat* index thw thsw
         wet_?bulb bulbo_(h?umido|humedo) feuchttemp* panel ptemp p_temp logger cpu esp chip board pcb
-        internal device enclosure case box ref reference batt* water wasser* agua eau pool sea leaf plant
-        canopy blatt* surface grass colou?r abs* specific deficit vpd fridge freezer 体感 체감 水温 지면"""
+        internal device enclosure case box ref reference batt* leaf plant canopy blatt* surface grass
+        colou?r abs* specific deficit vpd fridge freezer sonic module snow cab cabinet body ir cnr twb
+        体感 체감 지면"""
+    WATER = "water wasser* agua eau pool sea 水温"
     NOT_SPEED = """
         dir direc* direz* *richt* gust* boe* rafaga* racha* raj rajada rafale* raffica run *chill samp tx
         yonu 風向 风向 풍향"""
@@ -72,7 +79,7 @@ class Word(Enum):
     )
     NOT_WET = "dry cont contaminated con m_v mv ohms? raw"
     RATE = """
-        rate intensi* (mm|in)_(h|hr|hour) tasa taxa duration dauer probability chance days type 24_?h?
+        rate intensi* ^int (mm|in)_(h|hr|hour) tasa taxa duration dauer probability chance days type 24_?h?
         last_[0-9]+ 强度 強度"""
     TENSION = "cb cbar centibars? k_pa kpa tension potential raw ad adc m_v mv"
 
@@ -85,6 +92,7 @@ class Word(Enum):
     DAY = "day daily today tag tages* taglich* dia diari[ao] jour* quotidien* giorn* dag* 日降 日雨 일강수"
     EVENT = "event* storm ereignis* episode"
     HOUR = "hour* stunde* stundlich* hora horari[ao] heure horaire ora oraria uur"
+    ROW = "tot"  # Campbell's mark for the total since the last row
 
 
 def _compile(entries: str) -> re.Pattern[str]:
@@ -99,10 +107,14 @@ def _compile(entries: str) -> re.Pattern[str]:
 _PATTERNS = {word: _compile(word.value) for word in Word}
 
 
-# `in` before a unit is not indoors, and `10 min` is no minimum.
 _NOISE = re.compile(
-    r"\bin\s*(?=[°º%℃℉]|deg|grad|celsius|fahrenheit|[CF]\b|the\b)|\d+[ _-]?min\b", re.IGNORECASE
+    r"""\bin\s*(?=[°º%℃℉]|deg|grad|celsius|fahrenheit|[CF]\b|the\b)  # not indoors
+    | \d+[ _-]?min\b  # no minimum
+    | (high|low)(?=[ _](tunnel|field)) | plant(?=[ _]sensor)  # parts of names
+    | and[ ]uvi\b | device_frmpayload  # of Ecowitt's groups and ChirpStack's measurements""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_LABEL = re.compile(r"\bLBL\b(.*)", re.IGNORECASE)  # what the owner of a HOBO called the channel
 _JOINS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W\d_])(?=\d)")
 _RUN_TOGETHER = re.compile(
     r"\b(air|out|soil|leaf|wind|rain|extra|max|min|daily|day|total)(?=temp|tc|hum|moist|wet|rain|rate|dir|gust)"
@@ -112,5 +124,9 @@ _RUN_TOGETHER = re.compile(
 @lru_cache(4096)
 def find_words(header: str) -> dict[Word, int]:
     """What a header speaks of, and where it last does."""
+    if label := _LABEL.search(header):  # it may tell where a probe is, but not what it measures
+        words = find_words(header[: label.start()])
+        places = {Word.INDOOR, Word.OUTDOOR, *((Word.SOIL, Word.WATER) if Word.TEMPERATURE in words else ())}
+        return words | dict.fromkeys(places & find_words(label[1]).keys(), 0)
     text = _RUN_TOGETHER.sub(r"\1 ", plain_text(_JOINS.sub(" ", _NOISE.sub("", header))))
     return {word: match.end() for word, pattern in _PATTERNS.items() for match in pattern.finditer(text)}

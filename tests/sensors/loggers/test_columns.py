@@ -6,10 +6,10 @@ from farm.errors import BadInput
 from sensors.loggers import sheet, survey
 
 
-def log(header, *rows, minutes=10):
+def log(header, *rows, minutes=10, month=1):
     def stamp(step):
         days, minute = divmod(step * minutes, 1440)
-        return f"{date(2024, 1, 1) + timedelta(days)}T{minute // 60:02}:{minute % 60:02}Z"
+        return f"{date(2024, month, 1) + timedelta(days)}T{minute // 60:02}:{minute % 60:02}Z"
 
     return "\n".join([f"time,{header}", *(f"{stamp(step)},{row}" for step, row in enumerate(rows))])
 
@@ -18,6 +18,10 @@ def log(header, *rows, minutes=10):
     ("header", "rows", "zone", "first"),
     [
         ("Temp", [20, 25], "Asia/Kolkata", 20),
+        ("Temp", [39, 42], "Asia/Kolkata", 39),
+        ("Temp", [3, 8], "Europe/Berlin", 3),
+        ("Temp", [30, 33], "Australia/Sydney", 30),
+        ("Temp,Temp (°F)", ["5,41", "6,42.8"], "UTC", 5),
         ("Temp", [68, 77], "Asia/Kolkata", 20),
         ("Temp", [293.15, 295], "UTC", 20),
         ("Temp,RH,Dew point", ["32,50,15.4", "30,50,13.6"], "UTC", 0),
@@ -29,11 +33,35 @@ def test_a_temperature_without_a_unit(values, header, rows, zone, first):
     assert values(log(header, *rows), zone)["air_temperature"][0] == first
 
 
-@pytest.mark.parametrize(("rows", "zone"), [([41, 44], "UTC"), ([23, 32], "America/Chicago")])
+@pytest.mark.parametrize(
+    ("rows", "zone"), [([41, 44], "UTC"), ([23, 32], "America/Chicago"), ([41, 32, 30], "America/Toronto")]
+)
 def test_a_temperature_that_could_be_either_is_refused(values, rows, zone):
     with pytest.raises(BadInput, match="--column Temp=air_temperature:UNIT"):
         values(log("Temp", *rows), zone)
     assert values(log("Temp", *rows), zone, ["temp=air_temperature:F"])["air_temperature"][0] in (5, -5)
+
+
+def test_an_american_summer_is_too_warm_for_a_frost_in_fahrenheit(values):
+    assert values(log("Temp", 23, 32, month=7), "America/Chicago") == {"air_temperature": [23, 32]}
+    with pytest.raises(BadInput, match="no unit"):
+        values(log("Air Temperature", 23, 32), "America/Chicago")
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("Temp (°F),Soil temp", ["41,33", "41,34"]),
+        ("Temp (°C),Rain", ["5,1", "5,0"]),  # a flag
+        ("Temp (°C),Rain (tips)", ["5,0", "5,0"]),
+        ("Temp (°C),Yearly rain", ["5,12.34", "5,12.35"]),  # inches
+        ("Temp (°C),Humidity (g/m3)", ["5,4", "5,6"]),
+        ("Temp (°C),Solar (µmol/m²/s)", ["5,400", "5,900"]),
+        ("Temp (°C),Batt", ["5,20", "5,19"]),
+    ],
+)
+def test_no_unit_is_inferred_against_the_evidence(values, header, rows):
+    assert values(log(header, *rows)) == {"air_temperature": [5, 5]}
 
 
 def test_lesser_columns_without_a_unit_are_left_out_with_the_option(open_file):
@@ -51,6 +79,12 @@ def test_lesser_columns_without_a_unit_are_left_out_with_the_option(open_file):
         ("Daily Rain (in)", [0, 1], 10, "rain_total", 25.4),
         ("Daily Rain (in)", [0, 1], 1440, "rain", 25.4),
         ("Total rain (mm)", [0, 3, 0, 1], 60, "rain", 1),
+        ("Rainfall (mm)", [0, 0.2, 0.4, 0.6, 0.8, 1], 10, "rain_total", 1),
+        ("Rain_mm_Tot", [0, 0.2, 0.2, 0.4, 0.6], 10, "rain", 0.6),
+        ("Precipitação total horário (mm)", [0.2, 0.2], 60, "rain", 0.2),
+        ("LWMWet_Tot (Minutes)", [0, 15], 60, "leaf_wetness", 25),
+        ("RH (%)", [1, 1], 60, "relative_humidity", 1),
+        ("Sol Rad (Ly/day)", [0, 864], 60, "solar_radiation", 418.4),
         ("Solar (MJ/m2)", [0, 0.3], 10, "solar_radiation", 500),
         ("Solar (W/m2)", [0, -2], 10, "solar_radiation", 0),
         ("leaf_wetness", [0, 15], 60, "leaf_wetness", 25),

@@ -45,6 +45,11 @@ LOCAL = {
     "mangled": "Time,Outdoor Temperature(â„‰),Outdoor Humidity(%)\n2024/3/15 10:00,68,80\n2024/3/15 11:00,72.5,75",
     "weatherlink site": '"North"\n"3/1/24 12:00 AM : 1 Month"\n,Inside Temp/Hum,Outside Temp/Hum,Outside Temp/Hum,Outside Temp/Hum\n'
     "Date & Time,Temp - °C,ET - mm,Temp - °C,Hum - %\n3/15/24 10:00 AM,24,0.1,20,80\n3/15/24 11:00 AM,24,0.1,22.5,75",
+    "a column added later": "Time,Temp C,RH\n2024-03-15 10:00,20,80\nTime,Temp C,RH,Note\n2024-03-15 11:00,22.5,75,x",
+    "davis in spanish": "\t\tTemp\tHum\tTemp\tHum\nFecha\tHora\tExt\tExt\tInt.\tInt.\n"
+    "15/03/24\t10:00\t20.0\t80\t24\t40\n15/03/24\t11:00\t22.5\t75\t24\t40",
+    "davis decimal commas": "                  Temp     Hi   Out\n  Date    Time     Out   Temp   Hum     Bar\n"
+    "15/03/24   10:00    20,0   21,0    80  1012,5\n15/03/24   11:00    22,5   23,0    75  1012,4\n",
     "davis export": "\t\tTemp\tHi\tOut\tIn \t\nDate\tTime\tOut\tTemp\tHum\tTemp\tBar\n"
     "3/15/24\t10:00 a\t68.0\t69.0\t80\t70.1\t29.9\n3/15/24\t11:00 a\t72.5\t73.0\t75\t70.1\t29.9",
     "davis report": "                  Temp     Hi   Out\n  Date    Time     Out   Temp   Hum     Bar\n"
@@ -82,6 +87,14 @@ ZONED = {
     "influx from home assistant": f"{INFLUX},entity_id\n,,0,2024-03-15T10:00:00Z,68,value,°F,plot_temperature\n"
     ",,0,2024-03-15T11:00:00Z,72.5,value,°F,plot_temperature\n,,1,2024-03-15T10:00:00Z,80,value,%,plot_humidity\n"
     ",,1,2024-03-15T11:00:00Z,75,value,%,plot_humidity",
+    "influx tables with other tags": f"{INFLUX},node\n,,0,2024-03-15T10:00:00Z,20,temp,air,T1\n"
+    ",,0,2024-03-15T11:00:00Z,22.5,temp,air,T1\n,,1,2024-03-15T11:00:00Z,30,co,air,T1\n\n"
+    f"{INFLUX},node,zone\n,,2,2024-03-15T10:00:00Z,80,rh,air,T1,a\n,,2,2024-03-15T11:00:00Z,75,rh,air,T1,a",
+    "influx measurements": f"{INFLUX}\n,,0,2024-03-15T10:00:00Z,20,outdoor,temperature\n"
+    ",,0,2024-03-15T11:00:00Z,22.5,outdoor,temperature\n,,1,2024-03-15T10:00:00Z,24,indoor,temperature\n"
+    ",,2,2024-03-15T10:00:00Z,80,value,device_frmpayload_data_humidity\n"
+    ",,2,2024-03-15T11:00:00Z,75,value,device_frmpayload_data_humidity",
+    "half of the day apart": "Date,Time (UTC+3),AM/PM,Temp C,RH\n2024-03-15,1:00,PM,20,80\n2024-03-15,2:00,PM,22.5,75",
     "influx 1": "name,time,humidity,temperature\nair,1710496800000000000,80,20\nair,1710500400000000000,75,22.5",
     "local and utc": "Local time,Time (UTC),Temp C,RH\n2024-03-15 12:00,2024-03-15 10:00,20,80\n"
     "2024-03-15 13:00,2024-03-15 11:00,22.5,75",
@@ -145,9 +158,11 @@ def test_where_blocks_end_changes_nothing(read, monkeypatch, size):
         (CLEAN + "2024-03-15 12:00,20,5,80\n2024-03-15 13:00,20,5,80\n", "line 4: .*more cells"),
         (CLEAN + "Time,RH (%),Temp (°C)\n2024-03-15 12:00,40,20\n", "header changes part way"),
         (CLEAN.replace(",80", ',"80'), "line 2: a quotation mark"),
+        ("Time,Temp C\n2024-03-15 11:00,1\n2024-03-15 12:00,1\n2024-03-15 01:00,1", "no AM or PM"),
+        ("Time,Temp C\n07.09.18 11:00 AM,1", "--date-order"),
         (CLEAN + "x" * 3_000_000, "cannot read|line is over"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_refusals(read, content, message):
     with pytest.raises(BadInput, match=f"log.csv: .*({message})"):

@@ -35,7 +35,8 @@ def test_a_clock_that_ignores_summer_time(read):
         read(log(stamps), "America/Chicago")
     expected = [(f"2024-03-10T{hour:02}:00:00Z", 20) for hour in range(6, 11)]
     assert read(log(stamps), "UTC-06:00")["air_temperature"] == expected
-    assert read(log(stamps, "Date/Time (LST)"), "America/Chicago")["air_temperature"] == expected
+    for header in ("Date/Time (LST)", "Time (CST)"):
+        assert read(log(stamps, header), "America/Chicago")["air_temperature"] == expected
 
 
 @pytest.mark.parametrize("header", ["Time (CST/CDT)", "Time (IST)", "Date Time GMT 04:00"])
