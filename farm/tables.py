@@ -82,7 +82,8 @@ def _workbook_rows(path: Path) -> Iterator[list[object]]:
     try:
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [sheet for sheet in loaded if sheet.height]
     except CalamineError as error:
         raise BadInput(f"this is not a workbook ({error}); if it is a zip archive, unpack it") from error
     for sheet in sheets:

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, nullcontext
-from datetime import tzinfo
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +11,12 @@ import typer
 from farm.clock import format_time, from_micros, system_clock, to_micros
 from farm.dates import DateOrder
 from farm.errors import BadInput
-from farm.site import parse_zone
 from gateway.config import load_config, load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json
 from sensors.loggers.importing import Outcome, Progress, import_file
 from sensors.loggers.options import Options, parse_choice
 from sensors.loggers.reader import LoggerFile
-from sensors.loggers.zones import fixed_zone
+from sensors.loggers.zones import parse_clock
 from sensors.payloads.message import is_name
 from store.database import open_store
 
@@ -63,7 +61,8 @@ def main(
     settings = load_config_if_any(config) if dry_run else load_config(config)
     state_dir = settings.state_dir if settings and not dry_run else None
     choices = [parse_choice(text) for text in column or ()]
-    options = Options(_zone(timezone), date_order, choices, settings.farm.timezone if settings else None)
+    zone = parse_clock(timezone) if timezone else None
+    options = Options(zone, date_order, choices, settings.farm.timezone if settings else None)
     with _progress_bar(path) as start_bar:
         file = LoggerFile(path, options, source, sensor)
         sensors = _sensors(file, sensor)
@@ -76,13 +75,6 @@ def main(
         _print_columns(file, sensors, outcome)
         _print_totals(file, outcome, dry_run)
     _warn(file, options, outcome)
-
-
-def _zone(name: str | None) -> tzinfo | None:
-    try:
-        return (fixed_zone(name) or parse_zone(name)) if name else None
-    except ValueError as error:
-        raise BadInput(f"--timezone: {error}") from error
 
 
 def _sensors(file: LoggerFile, sensor: str | None) -> dict[str, str]:

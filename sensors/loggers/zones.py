@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from farm.clock import DAY, MINUTE, SECOND, from_micros
 from farm.dates import Times, rows_by_kind
 from farm.errors import BadInput
+from farm.site import parse_zone
 from farm.spellings import ZONE_NAMES
 from farm.tables import plain_text
 
-_OFFSET = re.compile(r"(?:gmt|utc|^)\s*([-+−])\s*(0?\d|1[0-4])(?::?([0-5]\d))?(?!\d)", re.IGNORECASE)
+_OFFSET = re.compile(r"(?:gmt|utc|^)\s*([-+−])\s*(0?\d|1[0-4])(?::?([0-5]\d))?(?![.:]?\d)", re.IGNORECASE)
 
 
 class Change(NamedTuple):
@@ -26,24 +27,29 @@ class Change(NamedTuple):
     after: int
 
 
-def fixed_zone(text: str) -> timezone | None:
-    """The zone in `UTC-6` or `Date Time, GMT+05:30`."""
-    if not (match := _OFFSET.search(text)):
-        return None
+def parse_clock(name: str) -> tzinfo:
+    """An offset such as `UTC-6`, or a zone's name. That of the same offset is `Etc/GMT+6`."""
+    try:
+        return _fixed(match) if (match := _OFFSET.fullmatch(name.strip())) else parse_zone(name)
+    except ValueError as error:
+        raise BadInput(f"--timezone: {error}") from error
+
+
+def _fixed(match: re.Match[str]) -> timezone:
     offset = timedelta(hours=int(match[2]), minutes=int(match[3] or 0))
     return timezone(offset if match[1] == "+" else -offset)
 
 
 def stated_zone(text: str) -> tzinfo | None:
     """The zone that a header or a title gives."""
-    if (named := re.search(r"[A-Z]\w+(?:/[A-Z]\w+)+", text)) and named[0] in available_timezones():
+    if (named := re.search(r"[A-Z]\w+(?:/[A-Z][-+\w]+)+", text)) and named[0] in available_timezones():
         return ZoneInfo(named[0])
     words = plain_text(re.sub(r"(?i)(?<=date|time)(?=utc|gmt)", " ", text)).split()
     names = {word for word in words if word in ZONE_NAMES and word != "z"}
-    if zone := fixed_zone(text):
-        return zone
+    if match := _OFFSET.search(text):
+        return _fixed(match)
     # Neither `CST/CDT` nor `GMT 04:00` is one offset.
-    if len(names) != 1 or re.search(r"\b[A-Z]{2,3}T/[A-Z]{2,3}T\b|(?i:gmt|utc)[ _]*0?[1-9]", text):
+    if len(names) != 1 or re.search(r"\b[A-Z]{2,3}T/[A-Z]{2,3}T\b|(?i:gmt|utc)[-+− _]*0?[1-9]", text):
         return None
     return timezone(timedelta(hours=ZONE_NAMES[names.pop()]))
 

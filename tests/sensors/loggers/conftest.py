@@ -1,10 +1,9 @@
 import pytest
 
 from farm.clock import format_time, from_micros
-from farm.site import parse_zone
 from sensors.loggers.options import Options, parse_choice
 from sensors.loggers.reader import LoggerFile
-from sensors.loggers.zones import fixed_zone
+from sensors.loggers.zones import parse_clock
 
 
 @pytest.fixture
@@ -16,7 +15,7 @@ def open_file(tmp_path):
         if isinstance(content, str | bytes):
             path = tmp_path / "log.csv"
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        zone = zone and (fixed_zone(zone) or parse_zone(zone))
+        zone = zone and parse_clock(zone)
         return LoggerFile(path, Options(zone, order, [parse_choice(text) for text in columns]), source)
 
     return open_

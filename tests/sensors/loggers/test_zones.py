@@ -29,6 +29,18 @@ def test_a_clock_that_follows_summer_time(read, zone, day, minutes, newest_first
     assert [time for time, _ in read(content, zone)["air_temperature"]] == list(map(format_time, times))
 
 
+@pytest.mark.parametrize("zone", ["UTC-6", "gmt-06:00", "UTC-0600", "Etc/GMT+6", "America/Costa_Rica"])
+def test_spellings_of_one_offset(read, zone):
+    expected = {"air_temperature": [("2024-01-01T06:00:00Z", 20)]}
+    assert read(log(["2024-01-01 00:00"]), zone) == expected
+    assert read(log(["2024-01-01 00:00"], f"Time ({zone})"), None) == expected
+
+
+def test_half_an_offset_is_not_taken(read):
+    with pytest.raises(BadInput, match="not a time zone"):
+        read(log(["2024-01-01 00:00"]), "UTC+5.5")
+
+
 def test_a_clock_that_ignores_summer_time(read):
     stamps = [f"2024-03-10 0{hour}:00" for hour in range(5)]
     with pytest.raises(BadInput, match=r"--timezone UTC-06:00 if .* --timezone UTC-05:00"):
@@ -39,7 +51,7 @@ def test_a_clock_that_ignores_summer_time(read):
         assert read(log(stamps, header), "America/Chicago")["air_temperature"] == expected
 
 
-@pytest.mark.parametrize("header", ["Time (CST/CDT)", "Time (IST)", "Date Time GMT 04:00"])
+@pytest.mark.parametrize("header", ["Time (CST/CDT)", "Time (IST)", "Date Time GMT 04:00", "Time (UTC+5.5)"])
 def test_a_zone_that_could_be_several_is_not_taken(read, header):
     with pytest.raises(BadInput, match="--timezone"):
         read(log(["2024-01-01 00:00"], header), None)
