@@ -23,7 +23,7 @@ from forecaster.weather.history import (
 from forecaster.weather.physics import day_angle, dew_point, humidity_at, sun_height, year_angle
 
 # Hours in each step of the past, oldest first: the further back, the less detail matters.
-STEP_HOURS = np.repeat([168, 24, 6, 3, 1], [2, 10, 8, 12, 12])
+STEP_HOURS = np.repeat([24, 6, 3, 1], [4, 8, 12, 12])
 GUESSES = 8  # for each quantity that is forecast
 
 _DAYS = HISTORY_HOURS // 24
@@ -31,9 +31,10 @@ _AGES = np.arange(_DAYS, dtype=np.float32)[::-1]
 _POOL = np.repeat(np.eye(len(STEP_HOURS)) / STEP_HOURS, STEP_HOURS, axis=0).astype(np.float32)
 _APART = np.abs((np.arange(24)[:, None] - np.arange(24) + 12) % 24 - 12)
 _NEIGHBOURS = (1 / (1 + 300 * _APART**4)).astype(np.float32)  # they stand in for hours never measured
+_BLUR = (np.exp(-((_APART / 4) ** 2)) / 7).astype(np.float32)
 _TINY = 1e-12
 
-# For temperature, humidity, dew point, wind and sunshine: the unrest of the calmest site, and of a common one.
+# The unrest of temperature, humidity, dew point, wind and sunshine: at the calmest site, and at a common one.
 _LEAST_UNREST = np.array([0.3, 1.5, 0.3, 0.1, 10], np.float32)
 _COMMON_UNREST = np.array([2, 9, 2, 0.8, 50], np.float32)
 _LEAST_SOIL_UNREST = 0.002
@@ -82,18 +83,17 @@ def describe(history: Singles, starts: Hours, latitude: float, longitude: float)
     latest, age = _latest(departure, known)
 
     soil = _describe_soil(history[:, SOIL])
-    rain_known = np.isfinite(history[:, RAIN])
-    rain = np.sqrt(np.where(rain_known, np.maximum(history[:, RAIN], 0), 0))
+    rain = np.sqrt(np.fmax(history[:, RAIN, -len(_POOL) :], 0))
     level = usual.mean(axis=2, keepdims=True)
     shape = (usual - level) / scale
-    cycles = np.stack([sun, shape[:, 0] / 2, shape[:, 1] / 2], axis=1)
+    size = np.abs(departure[:, :2])
     steps = [
         _pool(departure),
-        _pool(np.abs(departure[:, :2])),
+        _pool(size),
         np.arcsinh(_pool(soil.path[:, None])),
         np.sqrt(_pool(rain[:, None])) * 2,
         _pool(weight[:, :2]),
-        _pool(np.tile(cycles, _DAYS)),
+        _pool(np.tile(sun[:, None], len(_POOL) // 24)),
     ]
 
     present = hours_known > 0
@@ -103,18 +103,20 @@ def describe(history: Singles, starts: Hours, latitude: float, longitude: float)
     context = [
         *(np.sin(clock), np.cos(clock), np.sin(2 * clock), np.cos(2 * clock)),
         *(2 * np.sin(north) * np.sin(season), 2 * np.sin(north) * np.cos(season), 4 * daylight - 1),
-        present[:, 0] * (level[:, 0, 0] - 18) / 15,
-        present[:, 1] * (level[:, 1, 0] - 70) / 20,
-        (air[:, 1, -1] - 70) / 20 * weight[:, 1, -1],
-        *np.log(scale[:, :3, 0] / _COMMON_UNREST[:3]).T,
-        *shape[:, :2].std(axis=2).T,
+        # Climate is kept faint beside the noise added in training, or it would name the station.
+        present[:, 0] * (level[:, 0, 0] - 18) / 35,
+        present[:, 1] * (level[:, 1, 0] - 70) / 45,
+        (air[:, 1, -1] - 70) / 45 * weight[:, 1, -1],
+        *np.log(scale[:, :3, 0] / _COMMON_UNREST[:3]).T / 2,
+        *shape[:, :2].std(axis=2).T / 2,
         *latest[:, :3, 0].T,
         *np.log1p(age[:, :2, 0].T, dtype=np.float32) / 3,
         *np.log1p(hours_known[:, :2].T) / 3 - 2,
         *weight[:, 3:, -24:].mean(axis=2).T,
-        rain_known[:, -24:].mean(axis=1, dtype=np.float32),
+        np.isfinite(history[:, RAIN, -24:]).mean(axis=1, dtype=np.float32),
         np.log(soil.scale[:, 0] / _LEAST_SOIL_UNREST) / 2,
         np.isfinite(history[:, SOIL, -24:]).mean(axis=1, dtype=np.float32),
+        *_persistence(departure[:, :3]).T,
     ]
 
     guesses = _air_guesses(departure[:, :2], weight[:, :2], shape[:, :2], latest[:, :2])
@@ -130,7 +132,7 @@ def describe(history: Singles, starts: Hours, latitude: float, longitude: float)
         np.stack(guesses, axis=2).reshape(len(starts), -1, 24),
         soil.guesses,
         np.stack([sun, np.maximum(sun, 0), np.roll(sun, 3, axis=1), (usual[:, 1] - 70) / 20], axis=1),
-        _usual_day(np.abs(departure[:, :2]), weight[:, :2], half_life=14),
+        _usual_day(size, weight[:, :2], half_life=14),
     ]
 
     base = np.where(present[:, :2, None], usual[:, :2], np.nan)
@@ -139,6 +141,14 @@ def describe(history: Singles, starts: Hours, latitude: float, longitude: float)
     return Features(
         inputs, np.tile(base, LEAD_HOURS // 24), np.concatenate([scale[:, :2], soil.scale[:, None]], axis=1)
     )
+
+
+def _persistence(departure: Singles) -> Singles:
+    """How long departures last here: days under passing fronts, hours under tropical showers."""
+    variance = np.vecdot(departure, departure) + 24
+    lasting = [np.vecdot(departure[..., lag:], departure[..., :-lag]) / variance for lag in (3, 12, 24, 48)]
+    together = np.vecdot(departure[:, :1], departure[:, 1:]) / np.sqrt(variance[:, :1] * variance[:, 1:])
+    return 2 * np.concatenate([lasting[0] - 0.6, *lasting[1:], together], axis=1)
 
 
 def _air_guesses(departure: Singles, weight: Singles, shape: Singles, latest: Singles) -> list[Singles]:
@@ -156,7 +166,7 @@ def _air_guesses(departure: Singles, weight: Singles, shape: Singles, latest: Si
 
 
 def _describe_soil(moisture: Singles) -> _Soil:
-    """Soil has no usual level to return to: it jumps and then drains. So it is measured from its last value."""
+    """Soil has no usual level to return to: it jumps and then drains. So its last value is the base."""
     known = np.isfinite(moisture)
     latest, _ = _latest(moisture, known)
     change = moisture[:, 24:] - moisture[:, :-24]
@@ -193,7 +203,10 @@ def _usual_day(values: Singles, weight: Singles, half_life: float) -> Singles:
     """The mean at each hour of the day, favouring recent days. `values` is zero where `weight` is."""
     memory = 0.5 ** (_AGES / half_life)
     total, count = memory @ _by_day(values), memory @ _by_day(weight)
-    usual: Singles = total @ _NEIGHBOURS / (count @ _NEIGHBOURS + _TINY)
+    # One or two days show their own accidents as much as what is usual, so they are blurred.
+    blur = 1 / np.maximum(count.max(axis=-1, keepdims=True), 1) ** 3
+    total, count = (part @ _NEIGHBOURS + blur * (part @ _BLUR) for part in (total, count))
+    usual: Singles = total / (count + _TINY)
     return usual
 
 
@@ -204,7 +217,7 @@ def _latest(values: Singles, known: np.ndarray) -> tuple[Singles, Hours]:
 
 
 def _pool(values: Singles) -> Singles:
-    return (values.reshape(-1, HISTORY_HOURS) @ _POOL).reshape(*values.shape[:-1], -1)
+    return (values[..., -len(_POOL) :].reshape(-1, len(_POOL)) @ _POOL).reshape(*values.shape[:-1], -1)
 
 
 def _join(features: list[Singles]) -> Singles:

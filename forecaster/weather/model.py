@@ -10,8 +10,8 @@ import numpy as np
 
 from farm.errors import Failure
 from forecaster.weather.features import describe
-from forecaster.weather.history import Hours, Singles, Station
-from forecaster.weather.quantiles import keep_possible
+from forecaster.weather.history import FORECAST, Hours, Singles, Station
+from forecaster.weather.quantiles import adjust
 from forecaster.weather.settings import BLEND, Kind
 from forecaster.weather.trajectories import Patterns
 from learning.folder import CARD, Card, find_model, load_network
@@ -21,6 +21,10 @@ log = logging.getLogger(__name__)
 NAME = "weather"
 SHIPPED = Path(__file__).with_name("models")
 PATTERNS = "patterns.npz"
+
+# A network is too sure of itself at a site unlike its stations, the more so with few days to go on. With one
+# day its spread is widened by this much, which was measured at stations left out of training.
+STRANGENESS = 0.15
 
 _BATCH = 32  # ONNX Runtime keeps the memory of its largest batch
 
@@ -47,14 +51,17 @@ class Forecaster:
         return Patterns.read(own if own.exists() else SHIPPED / NAME / PATTERNS)
 
     def quantiles(self, station: Station, starts: Hours) -> Singles:
-        """`[start, quantity, lead, level]`, each from the hours before its start. NaN where they are empty."""
+        """`[start, quantity, lead, level]`, each from the hours before its start. NaN if there are none."""
         batches = np.split(starts, range(_BATCH, len(starts), _BATCH))
         return np.concatenate([self._forecast(station, batch) for batch in batches])
 
     def _forecast(self, station: Station, starts: Hours) -> Singles:
-        inputs, base, scale = describe(station.before(starts), starts, station.latitude, station.longitude)
+        history = station.before(starts)
+        inputs, base, scale = describe(history, starts, station.latitude, station.longitude)
         total = sum(network.run(None, inputs._asdict())[0] for network in self._networks)
-        return keep_possible(base[..., None] + scale[..., None] / len(self._networks) * total)
+        quantiles = base[..., None] + scale[..., None] / len(self._networks) * total
+        days = np.isfinite(history[:, : len(FORECAST)]).sum(axis=2, keepdims=True) / 24
+        return adjust(quantiles, widen=1 + STRANGENESS / np.sqrt(np.maximum(days, 1)))
 
 
 def load_forecaster(state_dir: Path | None = None, kinds: tuple[Kind, ...] = BLEND) -> Forecaster:

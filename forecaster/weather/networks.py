@@ -1,4 +1,4 @@
-"""The neural forecasters. They differ in how they read the past, and share the way they speak of the future."""
+"""The neural forecasters. They differ only in how they read the past."""
 
 from collections.abc import Callable
 
@@ -10,10 +10,13 @@ from forecaster.weather.features import GUESSES, Inputs
 from forecaster.weather.history import FORECAST, LEAD_HOURS
 from forecaster.weather.quantiles import LEVELS, P50
 
-WIDTH = 192
+WIDTH = 128
 HOUR_WIDTH = 64
 KNOTS = [0, 3, 8, 16, 26, 44, 71]  # leads at which the summary speaks; those between are interpolated
 DROPOUT = 0.1
+# In training, so that a few stations' weather is not learned by heart.
+OLDEST_STEP_NOISE = 0.9
+CONTEXT_NOISE = 0.2
 
 
 class Dense(nn.Sequential):
@@ -30,7 +33,7 @@ class Recurrent(nn.Module):
         self.out = nn.Linear(64 + 2 * features, WIDTH)
 
     def forward(self, steps: Tensor) -> Tensor:
-        pairs = steps.unflatten(1, (-1, 2)).flatten(2)
+        pairs = torch.unflatten(steps, 1, (-1, 2)).flatten(2)
         summary: Tensor = self.out(torch.cat([self.cell(pairs)[0][:, -1], pairs[:, -1]], dim=1))
         return summary
 
@@ -96,6 +99,10 @@ class Network(nn.Module):
         """`[forecast, quantity, lead, level]`. Training saves time by asking for a few `leads` only."""
         between = self.between if leads is None else self.between[leads]
         day = day.repeat(1, LEAD_HOURS // 24, 1) if leads is None else day[:, leads % 24]
+        if self.training:
+            noise = torch.linspace(OLDEST_STEP_NOISE, 0, steps.shape[1], device=steps.device)[:, None]
+            steps = steps * (1 + noise * torch.randn_like(steps))
+            context = context + CONTEXT_NOISE * torch.randn_like(context)
         summary = self.reader(steps) + self.context(context)
         for block in self.blocks:
             summary = summary + block(summary)
@@ -103,6 +110,6 @@ class Network(nn.Module):
         hours = self.hour(between @ knots + self.day(day))
         weighed = self.trust(hours).float() * day[..., : len(FORECAST) * GUESSES]
         middle = weighed.unflatten(2, (-1, GUESSES)).sum(3) + self.middle(hours)
-        gaps = nn.functional.softplus(self.gaps(hours).float() - 1).unflatten(2, (len(FORECAST), -1))
+        gaps = nn.functional.softplus(self.gaps(hours).unflatten(2, (len(FORECAST), -1)).float() - 1)
         quantiles: Tensor = middle[..., None] + gaps @ self.outwards
         return quantiles.transpose(1, 2)

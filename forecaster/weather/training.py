@@ -29,8 +29,8 @@ from learning.training import Plan, fit, is_leader
 log = logging.getLogger(__name__)
 
 BATCH = 192
-PASSES = 3  # over each example; making one costs about as much as learning from it twice
-MOST_EXAMPLES = 500_000  # 1.6 GB
+PASSES = 2  # over each example
+MOST_EXAMPLES = 500_000  # 1.4 GB
 PATTERN_COUNT = 5000
 
 CLASSICAL = {Kind.SVM: SupportVectors, Kind.KNN: Neighbours}
@@ -65,7 +65,7 @@ def train_models(
             model = Network(kind, sample)
             if start_from:
                 load_weights(model, network_path(start_from, kind))
-            plan = Plan(steps, learning_rate=2e-4 if start_from else 3e-3, weight_decay=0.3, seed=seed)
+            plan = Plan(steps, learning_rate=2e-4 if start_from else 4e-3, weight_decay=0.3, seed=seed)
             fit(model, partial(_draw, examples), _loss, plan, checkpoints[kind])
         if is_leader():
             example = {name: torch.from_numpy(part) for name, part in sample._asdict().items()}
@@ -80,7 +80,7 @@ def collect_patterns(forecaster: Forecaster, stations: Sequence[Station]) -> Pat
     random = np.random.default_rng(0)
     parts = []
     for station in stations:
-        station = _with_soil(station, random)
+        station = _as_on_a_farm(station, random)
         starts = station.starts(every=5)
         missing = np.isnan(station.after(starts)[:, : HUMIDITY + 1]).sum(axis=(1, 2))
         starts = np.sort(random.choice(starts[missing == missing.min()], PATTERN_COUNT // len(stations) + 1))
@@ -89,12 +89,14 @@ def collect_patterns(forecaster: Forecaster, stations: Sequence[Station]) -> Pat
     return Patterns(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _with_soil(station: Station, random: np.random.Generator) -> Station:
-    """Where there is no probe, soil that answers the real rain still shows how it moves with the air."""
+def _as_on_a_farm(station: Station, random: np.random.Generator) -> Station:
+    """Hourly means, as a gateway has. Where there is no probe, simulated soil answers the real rain."""
     hours = station.weather.hours
     sun = np.maximum(sun_height(np.array(hours), station.latitude, station.longitude), 0)
     soil = simulate_soil(station.table(hours)[RAIN], sun, random, "rain")[None].astype(float)
-    return replace(station, weather=Weather(hours, {Quantity.SOIL_MOISTURE: soil, **station.weather.series}))
+    series = {Quantity.SOIL_MOISTURE: soil, **station.weather.series}
+    means = {quantity: (values[:, :-1] + values[:, 1:]) / 2 for quantity, values in series.items()}
+    return replace(station, weather=Weather(hours[:-1], means))
 
 
 def _draw(examples: Examples, random: np.random.Generator) -> list[Tensor]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farm.weather import Weather
-from forecaster.weather.history import FORECAST, HUMIDITY, LEAD_HOURS, TEMPERATURE, Hours, Singles
+from forecaster.weather.history import FORECAST, HUMIDITY, LEAD_HOURS, SOIL, TEMPERATURE, Hours, Singles
 from forecaster.weather.physics import day_angle
 from forecaster.weather.quantiles import LEVELS, P10, P50, P90, keep_possible, normal_scores
 
@@ -23,7 +23,7 @@ _STEPS_PER_SCORE = 30  # fits four standard deviations in a byte
 
 
 def _member_weights() -> Singles:
-    """`[level, member]`: spaces the members evenly in probability, reaching a little past the outer levels."""
+    """`[level, member]`: spaces the members evenly in probability."""
     wanted = normal_scores((np.arange(MEMBERS) + 0.5) / MEMBERS)
     below = (np.searchsorted(_SCORES, wanted) - 1).clip(0, len(LEVELS) - 2)
     share = (wanted - _SCORES[below]) / np.diff(_SCORES)[below]
@@ -47,8 +47,11 @@ class Patterns(NamedTuple):
         inner = np.arange(1, len(LEVELS) - 1)  # the outer gaps stretch as far as needed
         crossed[..., inner] = np.maximum(crossed[..., inner], 0)
         crossed[..., inner - 1] = np.minimum(crossed[..., inner - 1], 1)
-        scores = np.nan_to_num(_SCORES[0] + crossed @ np.diff(_SCORES))
-        errors = (scores * _STEPS_PER_SCORE).round().clip(-127, 127).astype(np.int8)
+        scores = np.nan_to_num(_SCORES[0] + crossed @ np.diff(_SCORES)).clip(-4, 4)
+        # Ranking adds jitter of its own, which would break up humid nights.
+        beside = np.pad(scores, ((0, 0), (0, 0), (1, 1)), "edge")
+        scores = 0.7 * scores + 0.15 * (beside[..., :-2] + beside[..., 2:])
+        errors = (scores * _STEPS_PER_SCORE).round().astype(np.int8)
         return cls(_traits(quantiles, starts, longitude), errors)
 
     @classmethod
@@ -75,13 +78,15 @@ class Patterns(NamedTuple):
 
 
 def _traits(quantiles: Singles, starts: Hours, longitude: float) -> Singles:
-    """Forecasts are alike if they start at the same time of day, and are as damp and as sure."""
+    """Forecasts are alike if they start at the same time of day, and are as damp, sure and restless."""
     clock = day_angle(starts, longitude)
     dampness = quantiles[:, HUMIDITY, :, P50]
-    doubt = (quantiles[..., P90] - quantiles[..., P10]).mean(axis=2)
+    doubt = np.log(np.maximum(quantiles[..., P90] - quantiles[..., P10], 0.1))
+    overall = doubt.mean(axis=2)
     traits = [
         *(2 * np.sin(clock), 2 * np.cos(clock)),
         *((dampness.mean(axis=1) - 70) / 20, (dampness.max(axis=1) - 90) / 10),
-        np.log(np.maximum(doubt[:, TEMPERATURE], 0.1) / 6),
+        overall[:, TEMPERATURE] - 1.7,
+        2 * (doubt[:, :SOIL, 0] - overall[:, :SOIL] + 1).mean(axis=1),  # how restless from hour to hour
     ]
-    return np.nan_to_num(np.stack(traits, axis=1))
+    return np.asarray(np.nan_to_num(np.stack(traits, axis=1)), np.float32)
