@@ -22,7 +22,7 @@ class Pace(NamedTuple):
 
 # A blight spray lasts a week, so most crops need each week's infection weather. Rice and cassava are
 # scouted instead, and have several diseases that follow the same humid spells.
-SPRAYED, SCOUTED = Pace(DAY / 2, DAY / 2), Pace(4 * DAY, 14 * DAY)
+SPRAYED, SCOUTED = Pace(DAY / 2, DAY / 2), Pace(7 * DAY, 14 * DAY)
 PACES = {"rice": SCOUTED, "cassava": SCOUTED}
 
 CALM = 5 * DAY  # without a warning, to end an episode: a week after its last infection weather
@@ -51,7 +51,10 @@ def decide(ledger: Ledger, verdicts: Sequence[Verdict]) -> None:
             ledger.close(subject)
     told = [episode.told for episode in ledger.episodes.values() if episode.told and episode.subject in rated]
     last_text = max(told, default=None)
-    steps = [_step(ledger, verdict, last_text) for verdict in verdicts]
+    # Diseases that are all usual follow the same humid spells, so the first says which stand out.
+    shares = {verdict.disease: verdict.spell.share for verdict in verdicts}
+    followers = [name for name, share in shares.items() if share >= ledger.setup.alerts.usual_share][1:]
+    steps = [_step(ledger, verdict, last_text, verdict.disease not in followers) for verdict in verdicts]
     shared = any(step.kind in OF_WEATHER for step in steps)
     for verdict, step in zip(verdicts, steps, strict=True):
         if rides := shared and not step.kind and _may_join(ledger, verdict, step.episode):
@@ -92,7 +95,7 @@ def _ask_for_photo(ledger: Ledger, doubtful: Sequence[Verdict]) -> None:
         )
 
 
-def _step(ledger: Ledger, verdict: Verdict, last_text: datetime | None) -> Step:
+def _step(ledger: Ledger, verdict: Verdict, last_text: datetime | None, leads: bool) -> Step:
     before = ledger.episodes.get(verdict.disease) or Episode(
         ledger.field, verdict.disease, Alarm.NONE, ledger.hour
     )
@@ -126,10 +129,11 @@ def _step(ledger: Ledger, verdict: Verdict, last_text: datetime | None) -> Step:
     if spell.severe and not before.severe and not usual:
         return tell("told, as it has worsened", Kind.WORSE, pace.news)
     silence = ledger.now - (last_text or before.told)
-    if usual and spell.stands_out and silence >= settings.usual_gap:
+    stands_out = usual and leads and spell.stands_out
+    if stands_out and silence >= settings.usual_gap:
         return tell("told, as this spell stands out", Kind.STANDS_OUT)
     if after.usual:
-        why = "the last text is recent" if spell.stands_out else "this spell does not stand out"
+        why = "the last text is recent" if stands_out else "this spell does not stand out"
         return Step(after, f"not told: it holds on most days here, and {why}")
     covered = _day(ledger, before.told + settings.remind_after)
     if min(_day(ledger, ledger.now), _latest_day(spell)) >= covered and silence >= pace.repeat:

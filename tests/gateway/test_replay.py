@@ -44,7 +44,9 @@ def readings(weather, hours):
 
 def test_the_daemon_and_replay_send_the_same_messages(tmp_path, weather):
     ports = f'[mqtt]\nport = {free_port()}\n[web]\nport = {free_port()}\n[forecast]\nevery = "52w"\n'
-    config = configure(tmp_path, FIELD + OWNER + "admin = false\n" + ports)
+    # The daemon's clock moves only from one assessment to the next, so nothing may be released in between.
+    unheld = "[alerts]\nquiet_hours = []\ntexts_per_week = 9\n"
+    config = configure(tmp_path, FIELD + OWNER + "admin = false\n" + ports + unheld)
     now = start_of_hour(START)
 
     async def run_daemon():
