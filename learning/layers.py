@@ -1,0 +1,15 @@
+"""Pieces of the models that compare a new case with stored ones, as SVM and KNN do."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+
+def constant(values: np.ndarray | Tensor) -> nn.Parameter:
+    """Numbers that are exported with a model, and never trained."""
+    return nn.Parameter(torch.tensor(np.ascontiguousarray(values), dtype=torch.float32), requires_grad=False)
+
+
+def squared_distances(here: Tensor, points: Tensor) -> Tensor:
+    """`[case, point]`, without the array of every difference."""
+    return here.square().sum(1, keepdim=True) - 2 * here @ points.T + points.square().sum(1)
