@@ -43,6 +43,8 @@ def read_records(paths: Sequence[Path], config: Config | None) -> list[Record]:
             records.append(farm_record(path.name, config, read_weather(path, config.farm.timezone)))
         else:
             raise BadInput(f"{path}: its position is unknown; give --config, or a folder with a {INDEX}")
+    if not records:
+        raise BadInput(f"{paths[0] / INDEX}: it lists no station")
     for source, station in records:
         if not len(station.starts(every=1)):
             raise BadInput(

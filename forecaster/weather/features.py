@@ -148,7 +148,8 @@ def _persistence(departure: Singles) -> Singles:
     variance = np.vecdot(departure, departure) + 24
     lasting = [np.vecdot(departure[..., lag:], departure[..., :-lag]) / variance for lag in (3, 12, 24, 48)]
     together = np.vecdot(departure[:, :1], departure[:, 1:]) / np.sqrt(variance[:, :1] * variance[:, 1:])
-    return 2 * np.concatenate([lasting[0] - 0.6, *lasting[1:], together], axis=1)
+    persistence: Singles = 2 * np.concatenate([lasting[0] - 0.6, *lasting[1:], together], axis=1)
+    return persistence
 
 
 def _air_guesses(departure: Singles, weight: Singles, shape: Singles, latest: Singles) -> list[Singles]:

@@ -52,7 +52,8 @@ class Station:
         """Hours from which a forecast can be both made and checked."""
         known = np.isfinite(self.table(self.weather.hours)[: len(FORECAST)]).sum(axis=0) > 0
         offsets = np.arange(history, len(known) - LEAD_HOURS + 1, every)
-        return offsets[known[offsets - 1] & known[offsets]] + self.weather.hours.start
+        starts: Hours = offsets[known[offsets - 1] & known[offsets]] + self.weather.hours.start
+        return starts
 
 
 class Record(NamedTuple):
