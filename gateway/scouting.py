@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, time
-from enum import StrEnum
 from functools import cache
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -12,6 +11,7 @@ import typer
 
 from farm import diseases
 from farm.clock import hour_of
+from farm.crops import crop_named
 from farm.dates import DateOrder
 from farm.errors import BadInput
 from farm.settings import plain_word, suggest
@@ -20,6 +20,7 @@ from forecaster.outbreaks.daily import Site
 from forecaster.outbreaks.features import WINDOW_DAYS
 from forecaster.outbreaks.scouting import Visit, read_visits, replied_visits
 from forecaster.outbreaks.summaries import read_summaries
+from forecaster.weather.settings import Kind
 from gateway.arguments import disease_named, field_named
 from gateway.config import Config
 from sensors.loggers.weather import read_weather
@@ -30,15 +31,6 @@ from store.weather import field_weather
 log = logging.getLogger(__name__)
 
 LONGEST_LEAD = 28
-
-
-class Kind(StrEnum):
-    CNN = "cnn"
-    RNN = "rnn"
-    ANN = "ann"
-    SVM = "svm"
-    KNN = "knn"
-
 
 RecordsArgument = Annotated[
     Path | None,
@@ -105,7 +97,7 @@ def read_cases(
     for name in names:
         question = Question(lead or diseases.disease_named(name).incubation_days[0], at_least, rise)
         try:
-            found.append(gather(name, visits, sites, question))
+            found.append(gather(name, _telling(sources.config, visits, name), sites, question))
         except BadInput as error:
             refusals.append(str(error))
     if not found:
@@ -113,6 +105,26 @@ def read_cases(
     for refusal in refusals:
         log.warning("%s", refusal)
     return found
+
+
+def hosts(config: Config, disease: str) -> dict[str, str]:
+    """The fields that can get this disease, by their plain names, and the crop of each."""
+    section = config.diseases.get(disease)
+    return {
+        plain_word(name): field.crop
+        for name, field in config.fields.items()
+        if disease in (*crop_named(field.crop).diseases, *field.diseases)
+        or (section and field.crop in section.crops)
+    }
+
+
+def _telling(config: Config | None, visits: list[Visit], disease: str) -> list[Visit]:
+    """A clear rice field says nothing of potato blight, unless it has been scored for that too."""
+    if not config:
+        return visits
+    scored = {visit.field for visit in visits if visit.disease == disease}
+    immune = set(map(plain_word, config.fields)) - hosts(config, disease).keys() - scored
+    return [visit for visit in visits if visit.field not in immune]
 
 
 def _visits(sources: Sources) -> list[Visit]:

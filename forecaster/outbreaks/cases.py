@@ -57,7 +57,7 @@ class Cases:
     fields: tuple[str, ...]  # those in which it was scored by name
     figures: tuple[str, ...]
     period: int  # see `Site`
-    dates: Array  # of each forecast, which is the last day of its weather
+    dates: Array  # of each forecast; none of its weather is later
     years: Array
     outbreak: Array
     steps: Array  # [case, step, figure]
@@ -99,7 +99,7 @@ def gather(disease: str, visits: Sequence[Visit], sites: Mapping[str, Site], que
         if id(site) not in tables:
             tables[id(site)] = daily_figures(site.summary, site.hours, names)
         days = np.array([(answer.day - site.first).days for answer in found], int)
-        windows.append(weather_steps(tables[id(site)], days)[0])
+        windows.append(weather_steps(tables[id(site)], site.known_on(days))[0])
         answers += found
 
     steps = np.concatenate(windows)

@@ -7,34 +7,26 @@ from sklearn.svm import SVC
 from torch import Tensor, nn
 
 from forecaster.outbreaks.trials import Lesson, Trial, balance
+from learning.layers import constant, squared_distances
 
 KEPT_OF_EACH = 400  # cases of each answer, which the model must carry with it
 RECENT_STEPS = 3
-
-
-def _constant(values: Tensor) -> nn.Parameter:
-    return nn.Parameter(values.float(), requires_grad=False)
 
 
 class CaseModel(nn.Module):
     def __init__(self, lesson: Lesson, trial: Trial) -> None:
         super().__init__()
         # However many figures there are, they weigh no more than the calendar, and less with caution.
-        self.columns = _constant(
-            trial.columns / (2 * trial.columns.sum().clamp(min=1) * trial.caution).sqrt()
-        )
+        self.columns = constant(trial.columns / (2 * trial.columns.sum().clamp(min=1) * trial.caution).sqrt())
         order = torch.randperm(len(trial.rows), generator=torch.Generator().manual_seed(0))
         answers = (trial.rows & lesson.outbreak, trial.rows & ~lesson.outbreak)
         kept = torch.cat([order[rows[order]][:KEPT_OF_EACH] for rows in answers])
-        self.points = _constant(self.place(lesson.steps[kept], lesson.calendar[kept]))
+        self.points = constant(self.place(lesson.steps[kept], lesson.calendar[kept]))
         self.outbreak = lesson.outbreak[kept]
 
     def place(self, steps: Tensor, calendar: Tensor) -> Tensor:
         earlier, recent = steps[:, :-RECENT_STEPS].mean(1), steps[:, -RECENT_STEPS:].mean(1)
         return torch.cat([earlier * self.columns, recent * self.columns, calendar / 2], dim=1)
-
-    def squared_distances(self, here: Tensor) -> Tensor:
-        return here.square().sum(1, keepdim=True) - 2 * here @ self.points.T + self.points.square().sum(1)
 
 
 class SupportVectors(CaseModel):
@@ -42,15 +34,14 @@ class SupportVectors(CaseModel):
 
     def __init__(self, lesson: Lesson, trial: Trial) -> None:
         super().__init__(lesson, trial)
-        machine = SVC(gamma=self.GAMMA, class_weight="balanced").fit(
-            self.points.numpy(), self.outbreak.numpy()
-        )
-        self.points = _constant(torch.tensor(machine.support_vectors_))
-        self.duals = _constant(torch.tensor(machine.dual_coef_[0]))
+        machine = SVC(gamma=self.GAMMA, class_weight="balanced")
+        machine.fit(self.points.numpy(), self.outbreak.numpy())
+        self.points = constant(machine.support_vectors_)
+        self.duals = constant(machine.dual_coef_[0])
         self.offset = float(machine.intercept_[0])
 
     def forward(self, steps: Tensor, calendar: Tensor) -> Tensor:
-        nearness = torch.exp(-self.GAMMA * self.squared_distances(self.place(steps, calendar)))
+        nearness = torch.exp(-self.GAMMA * squared_distances(self.place(steps, calendar), self.points))
         return nearness @ self.duals + self.offset
 
 
@@ -58,11 +49,11 @@ class Neighbours(CaseModel):
     def __init__(self, lesson: Lesson, trial: Trial) -> None:
         super().__init__(lesson, trial)
         weights = balance(self.outbreak, torch.ones_like(self.outbreak))
-        self.votes = _constant(torch.where(self.outbreak, weights, -weights))
+        self.votes = constant(torch.where(self.outbreak, weights, -weights))
         self.count = min(round(2 * len(weights) ** 0.5), len(weights))
 
     def forward(self, steps: Tensor, calendar: Tensor) -> Tensor:
-        distances = self.squared_distances(self.place(steps, calendar))
+        distances = squared_distances(self.place(steps, calendar), self.points)
         furthest = distances.topk(self.count, largest=False).values[:, -1:]
         near = (distances <= furthest + 1e-4).float()  # fields that share their weather tie, and all vote
         return near @ self.votes / (near @ self.votes.abs())

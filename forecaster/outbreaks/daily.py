@@ -1,6 +1,6 @@
 """What a learned model knows of each day: a summary of its weather, and the published models' figures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
@@ -39,13 +39,21 @@ class Site(NamedTuple):
     summary: Figures  # NaN where a day is not known
     hours: Hours
     period: int = 0  # the days in a row of the table that it came from; 0 if its hours were measured
+    row_starts: Sequence[int] = (0,)  # the day on which each of those rows begins, in order
 
     @classmethod
     def of(cls, weather: Weather, zone: ZoneInfo) -> "Site":
         local = LocalDays.of_weather(zone, weather)
         first, last = local.date_of(weather.hours[0]), local.date_of(weather.hours[-1])
-        hours = measured(History(weather, local, first, last, Wetness()).hours(False, {}), SUMMARY)
+        history = History(weather, local, first, last, Wetness())
+        unknown = np.full((1, len(history.span)), np.nan)
+        hours = Hours({quantity: history.series.get(quantity, unknown) for quantity in SUMMARY.values()})
         return cls(first, summarise(hours), hours)
+
+    def known_on(self, days: Array) -> Array:
+        """The last day whose weather was known on each of these. A week's row is not, until the week ends."""
+        began = np.take(self.row_starts, np.searchsorted(self.row_starts, days, "right") - 1)
+        return np.where((began <= days) & (days < began + self.period - 1), began - 1, days)
 
 
 def measured(hours: Hours, names: Iterable[str]) -> Hours:

@@ -10,6 +10,7 @@ from forecaster.outbreaks.model import NETWORK, OutbreakCard, week_of_year
 from forecaster.outbreaks.training import inputs_of, train
 from learning.export import export_network
 from learning.folder import CARD, Source
+from learning.training import is_leader
 
 
 def make_model(
@@ -18,6 +19,8 @@ def make_model(
     """Train on every year, and write the model with the scores that its recipe earned."""
     cases = report.cases
     trained = train(cases, kinds)
+    if not is_leader():
+        return
     steps, calendar = inputs_of(cases)
     (folder / CARD).unlink(missing_ok=True)  # until it is whole again, this is no model
     export_network(trained.blend(), {"steps": steps, "calendar": calendar}, ["score"], folder / NETWORK)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from forecaster.diseases.runs import Array
-from learning.scoring import Confusion
 
 RESAMPLES = 1000
 TAIL = 0.05  # beyond each end of an interval
@@ -58,16 +57,26 @@ def measure(scores: Array, outbreak: Array, samples: Array) -> dict[str, Array]:
     return {
         **dict(zip(CELLS, cells.T, strict=True)),
         **{name: _share(cells @ part, cells @ whole) for name, (part, whole) in _SHARES.items()},
-        "mcc": np.array([Confusion(("yes", "no"), each).mcc for each in cells.astype(int).reshape(-1, 2, 2)]),
-        "auc": np.array([auc(scores, outbreak, weights) for weights in samples]),
+        "mcc": _mcc(*cells.T.astype(float)),
+        "auc": auc(scores, outbreak, samples),
     }
 
 
 def auc(scores: Array, outbreak: Array, weights: Array | float = 1) -> Array:
-    """The chance that an outbreak outscores a case without one. A tie counts half."""
-    rank = np.unique(scores, return_inverse=True)[1]
-    yes, no = np.bincount(rank, weights * outbreak), np.bincount(rank, weights * ~outbreak)
-    return _share(yes @ (no.cumsum() - no / 2), yes.sum() * no.sum())
+    """The chance that an outbreak outscores a case without one, for each row of weights. Ties count half."""
+    order = scores.argsort()
+    ties = np.unique(scores[order], return_index=True)[1]
+    yes, no = (
+        np.add.reduceat((weights * answer)[..., order], ties, axis=-1, dtype=float)
+        for answer in (outbreak, ~outbreak)
+    )
+    return _share(np.vecdot(yes, no.cumsum(axis=-1) - no / 2), yes.sum(axis=-1) * no.sum(axis=-1))
+
+
+def _mcc(hits: Array, misses: Array, alarms: Array, rejections: Array) -> Array:
+    """Matthews' correlation, which is 0 for a model that always says the same."""
+    spread = np.sqrt((hits + misses) * (hits + alarms) * (rejections + misses) * (rejections + alarms))
+    return np.nan_to_num(_share(hits * rejections - misses * alarms, spread))
 
 
 def _share(part: Array, whole: Array) -> Array:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from forecaster.outbreaks.features import STEPS
 from forecaster.outbreaks.trials import Lesson, Trial, balance
+from learning.layers import constant
 from learning.training import Plan, fit
 
 WIDTH = 6
@@ -70,7 +71,7 @@ class Network(nn.Module):
     def __init__(self, reader: Reader, columns: Tensor) -> None:
         super().__init__()
         copies, figures = columns.shape
-        self.columns = nn.Parameter(columns[:, None, None].float(), requires_grad=False)
+        self.columns = constant(columns[:, None, None])
         self.reader = reader(copies, figures)
         self.weather, self.season = Layer(copies, WIDTH, 1), Layer(copies, 4, 1)
 
@@ -103,9 +104,8 @@ def fit_networks(reader: Reader, lesson: Lesson, trials: Sequence[Trial]) -> lis
         steps, calendar, outbreak, weight, count, caution = batch
         errors = nn.functional.softplus(network(steps, calendar).float() * (1 - 2 * outbreak.float()))
         each = (errors * weight).sum(-1) + together.size(caution) / (2 * count)
-        return (
-            each.sum() / 1000
-        )  # Adam ignores the scale, and clipping would let the copies affect each other
+        # Adam ignores the scale, and clipping would let the copies affect each other.
+        return each.sum() / 1000
 
     fit(together, draw, loss, PLAN)
     copies: list[nn.Module] = [Network(reader, own[None]) for own in columns]

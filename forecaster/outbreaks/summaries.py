@@ -84,10 +84,11 @@ def _column(rows: list[tables.Record], column: str) -> Array:
 
 def _site(days: Array, columns: dict[str, Array], period: int) -> Site:
     """A row holds from its date, for the period. Rows that overlap are averaged."""
-    covered = ((days - days.min()).astype(int)[:, None] + np.arange(period)).ravel()
+    starts = (days - days.min()).astype(int)
+    covered = (starts[:, None] + np.arange(period)).ravel()
     summary = {}
     for name, column in columns.items():
         values = column.repeat(period)
         total, count = np.bincount(covered, np.nan_to_num(values)), np.bincount(covered, ~np.isnan(values))
         summary[name] = ratio(total, count)[None]
-    return Site(days.min().item(), summary, draw_hours(summary), period)
+    return Site(days.min().item(), summary, draw_hours(summary), period, sorted(starts.tolist()))

@@ -18,6 +18,7 @@ from forecaster.outbreaks.features import calendar_of
 from forecaster.outbreaks.measures import auc
 from forecaster.outbreaks.networks import Convolutional, Dense, Recurrent, fit_networks
 from forecaster.outbreaks.trials import Learner, Lesson, Trial
+from learning.layers import constant
 
 LEARNERS: dict[str, Learner] = {
     "cnn": partial(fit_networks, Convolutional),
@@ -56,8 +57,7 @@ class Standard(nn.Module):
     def __init__(self, values: Tensor) -> None:
         super().__init__()
         rows = values.flatten(0, -2)
-        self.mean = nn.Parameter(rows.mean(0), requires_grad=False)
-        self.spread = nn.Parameter(rows.std(0).clamp(min=1e-3), requires_grad=False)
+        self.mean, self.spread = constant(rows.mean(0)), constant(rows.std(0).clamp(min=1e-3))
 
     def forward(self, values: Tensor) -> Tensor:
         return ((values - self.mean) / self.spread).clamp(-FURTHEST, FURTHEST)

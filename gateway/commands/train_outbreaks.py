@@ -3,9 +3,7 @@
 import shlex
 import sys
 
-from farm.crops import crop_named
 from farm.errors import BadInput
-from farm.settings import plain_word
 from forecaster.outbreaks.cases import Cases
 from forecaster.outbreaks.model import folder_of
 from gateway import scouting
@@ -42,14 +40,12 @@ def main(
     name = records.name if records else "farmers' replies"
     source = Source(name=name, credit=config.farm.name, licence="the farm's own")
     command = shlex.join(["cropsentry", *sys.argv[1:]])
+    chosen = scouting.kinds_of(kinds)
     for cases in found:
-        report, folder = (
-            report_on(cases, scouting.kinds_of(kinds)),
-            folder_of(config.state_dir, cases.disease),
-        )
+        report, folder = report_on(cases, chosen), folder_of(config.state_dir, cases.disease)
         print_report(report, ["mcc", "auc"])
         if report.won:
-            make_model(report, scouting.kinds_of(kinds), _crops(config, cases), source, command, folder)
+            make_model(report, chosen, _crops(config, cases), source, command, folder)
             print(f"It beats the calendar, and is enabled from the next assessment: {folder}\n")
             continue
         print(
@@ -63,11 +59,5 @@ def main(
 
 def _crops(config: Config, cases: Cases) -> list[str]:
     """Those of the scouted fields or, if none of them is in the config any more, all that get the disease."""
-    section = config.diseases.get(cases.disease)
-    hosts = {
-        plain_word(name): field.crop
-        for name, field in config.fields.items()
-        if cases.disease in (*crop_named(field.crop).diseases, *field.diseases)
-        or (section and field.crop in section.crops)
-    }
+    hosts = scouting.hosts(config, cases.disease)
     return sorted({hosts[name] for name in cases.fields if name in hosts} or set(hosts.values()))

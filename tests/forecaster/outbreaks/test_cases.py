@@ -11,6 +11,7 @@ from forecaster.outbreaks.cases import Question, crop_years, gather
 from forecaster.outbreaks.daily import Site
 from forecaster.outbreaks.features import weather_steps
 from forecaster.outbreaks.scouting import Visit
+from forecaster.outbreaks.summaries import read_summaries
 from tests.forecaster.outbreaks import seasons
 
 SITES = {"north": seasons.SITE}
@@ -49,6 +50,17 @@ def test_a_case_knows_nothing_after_its_forecast_date():
     assert cases.dates[100].item() == seasons.visits()[100].day - timedelta(3)
     assert (steps_with_a_change_from(known) == cases.steps[100]).all()
     assert (steps_with_a_change_from(known - 1) != cases.steps[100]).any()
+
+
+@pytest.mark.parametrize("lead", range(1, 8))
+def test_a_week_that_has_not_ended_is_not_known(tmp_path, lead):
+    mondays = [date(2019, 12, 30) + timedelta(7 * week) for week in range(160)]
+    rows = [f"{monday},{week / 10},20,80" for week, monday in enumerate(mondays)]
+    (tmp_path / "weekly.csv").write_text("\n".join(["date,tmin,tmax,rh", *rows]))
+    sites = {"north": read_summaries(tmp_path / "weekly.csv")[""]}
+    cases = gather("late_blight", weekly([0, 1] * 10), sites, Question(lead, at_least=1))
+    ended = [((day - mondays[0]).days + 1) // 7 - 1 for day in cases.dates.tolist()]
+    assert 10 * cases.steps[:, -1, cases.figures.index("low")] == pytest.approx(ended, abs=0.01)
 
 
 def test_the_last_scores_are_those_known_on_the_forecast_date():

@@ -4,30 +4,27 @@ import numpy as np
 import pytest
 import torch
 
-from forecaster.outbreaks import evaluation
+from forecaster.outbreaks import evaluation, networks
 from forecaster.outbreaks.evaluation import evaluate
 from forecaster.outbreaks.training import LEARNERS, inputs_of, train
 from forecaster.outbreaks.trials import Lesson, Trial
 from tests.forecaster.outbreaks import seasons
 
 
-def test_a_disease_that_follows_the_calendar_is_not_credited_to_weather():
-    report = evaluate(seasons.cases(by_weather=False), ["svm", "knn"])
-    assert report.estimates("calendar")["mcc"].value > 0.5
-    assert not report.won
-
-
-def test_no_year_is_trained_on_while_it_is_judged(monkeypatch):
+def test_years_left_out_in_turn_do_not_credit_the_calendars_disease_to_weather(monkeypatch):
     seen = []
     monkeypatch.setattr(
         evaluation, "train", lambda cases, kinds: seen.append(set(cases.years)) or train(cases, kinds)
     )
-    evaluate(seasons.cases(), ["knn"])
+    report = evaluate(seasons.cases(by_weather=False), ["svm", "knn"])
     assert seen == [{2021, 2022}, {2020, 2022}, {2020, 2021}]
+    assert report.estimates("calendar")["mcc"].value > 0.5
+    assert not report.won
 
 
 @pytest.mark.parametrize("kind", LEARNERS)
-def test_a_trial_learns_only_from_its_own_rows_and_columns(kind):
+def test_a_trial_learns_only_from_its_own_rows_and_columns(kind, monkeypatch):
+    monkeypatch.setattr(networks, "PLAN", replace(networks.PLAN, steps=5))  # a leak shows at once
     cases = seasons.cases()
     steps, calendar = inputs_of(cases)
     lesson = Lesson(

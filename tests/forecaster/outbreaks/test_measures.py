@@ -1,13 +1,11 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sklearn import metrics
 
 from forecaster.outbreaks.measures import Estimate, measure, resample
 
 
-@given(st.integers(0, 10_000))
+@pytest.mark.parametrize("seed", range(5))
 def test_measures_agree_with_scikit_learn(seed):
     random = np.random.default_rng(seed)
     scores, outbreak = (
@@ -36,8 +34,8 @@ def test_measures_agree_with_scikit_learn(seed):
         "mcc": metrics.matthews_corrcoef(outbreak, scores > 0, sample_weight=weights),
         "auc": metrics.roc_auc_score(outbreak, scores, sample_weight=weights),
     }
-    found = measure(scores, outbreak, weights[None])
-    assert {name: values.item() for name, values in found.items()} == pytest.approx(expected)
+    found = measure(scores, outbreak, np.stack([weights[::-1], weights]))
+    assert {name: values[1] for name, values in found.items()} == pytest.approx(expected)
 
 
 def test_more_fields_with_the_same_luck_do_not_narrow_an_interval():

@@ -1,6 +1,7 @@
 """From records and stored weather to a text message."""
 
 import json
+import logging
 import shutil
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -17,11 +18,13 @@ from farm.risks import Level
 from farm.weather import Weather
 from forecaster.diseases.engine import rate_weather
 from forecaster.diseases.rating import rate_field
+from forecaster.outbreaks import making
 from forecaster.outbreaks.model import NETWORK, Learned, OutbreakCard, folder_of, ready_models
 from forecaster.outbreaks.training import LEARNERS, train
 from gateway.assessment import assess
 from gateway.cli import build_app
 from gateway.config import load_config
+from gateway.scouting import Sources, read_cases
 from store.database import open_store
 from store.outbox import recent_messages
 from store.readings import add_series
@@ -78,7 +81,7 @@ def recent(*damp):
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
-    """A farm that has learned from three years of replies, and what the command printed."""
+    """A farm that has learned from three years of replies, what the command printed, and the classifiers."""
     folder = tmp_path_factory.mktemp("farm")
     (folder / "config.toml").write_text(CONFIG)
     db = open_store(folder / "state")
@@ -88,7 +91,12 @@ def trained(tmp_path_factory):
             reply = ("seen", disease) if score else ("clear", None)
             add_record(db, Record("North", datetime.combine(day, time(9), UTC), *reply))
     db.close()
-    return folder, run(folder, "train", "outbreaks", "--at-least", "1")
+    made = []
+    with pytest.MonkeyPatch.context() as patch:
+        # Given pytest's handlers, torch would trace every step of the export.
+        patch.setattr(logging.getLogger("torch.__trace"), "handlers", [])
+        patch.setattr(making, "train", lambda *arguments: made.append(train(*arguments)) or made[-1])
+        return folder, run(folder, "train", "outbreaks", "--at-least", "1"), *made
 
 
 @pytest.fixture
@@ -110,9 +118,9 @@ def test_every_classifier_finds_the_weather_that_the_calendar_cannot(trained, fo
     assert card.scores["calendar"]["mcc"]["value"] < 0.3
 
 
-def test_the_daemon_gives_the_chances_that_training_did(farm, folder):
+def test_the_daemon_gives_the_chances_that_training_did(trained, farm, folder):
     cases, learned = seasons.cases(), Learned(folder)
-    odds = learned.card.usual_odds * np.exp(train(cases, list(LEARNERS)).blend().score(cases))
+    odds = learned.card.usual_odds * np.exp(trained[2].blend().score(cases))
     served = {
         day.date: day.value for day in rate_weather(learned.model, seasons.WEATHER, farm.farm.timezone).days
     }
@@ -238,6 +246,29 @@ def test_a_slip_is_named(tmp_path, row, options, message):
         run(tmp_path, "train", "outbreaks", records, *options)
 
 
-def test_a_farm_with_no_replies_is_told_how_many_it_needs(tmp_path, cropsentry):
+def test_a_farm_with_no_replies_is_told_how_many_it_needs(tmp_path):
     (tmp_path / "config.toml").write_text(CONFIG)
-    assert "needs 20 outbreaks, 20 visits without one" in cropsentry("train", "outbreaks", status=2).stderr
+    with pytest.raises(BadInput, match="needs 20 outbreaks, 20 visits without one"):
+        run(tmp_path, "train", "outbreaks")
+
+
+def test_a_field_with_no_readings_is_not_given_made_up_weather(tmp_path, caplog):
+    (tmp_path / "config.toml").write_text(CONFIG)
+    records = write_visits(tmp_path / "visits.csv", seasons.visits())
+    with pytest.raises(BadInput, match="outbreaks: 0, so 20 more"):
+        run(tmp_path, "train", "outbreaks", records, "--at-least", "1")
+    assert "153 of 153 visits are left out, for want of weather" in caplog.text
+
+
+def test_a_clear_field_counts_only_for_diseases_that_its_crop_can_get(db, tmp_path):
+    others = [f'[fields.{crop}]\ncrop = "{crop}"\nsensors = ["air"]\n' for crop in ("rice", "potato")]
+    (tmp_path / "config.toml").write_text(CONFIG + "".join(others))
+    store(db, seasons.WEATHER)
+
+    def count(field):
+        clear = [(visit.day, field, "", 0) for visit in seasons.visits()]
+        records = write_visits(tmp_path / "visits.csv", seasons.visits() + clear)
+        sources = Sources(load_config(tmp_path / "config.toml"), records, None, None, None)
+        return len(read_cases(sources, (), lead=3, at_least=1, rise=None)[0].outbreak)
+
+    assert (count("rice"), count("potato")) == (153, 306)
