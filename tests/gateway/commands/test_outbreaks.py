@@ -1,7 +1,6 @@
 """From records and stored weather to a text message."""
 
 import json
-import logging
 import shutil
 from datetime import UTC, date, datetime, time, timedelta
 
@@ -93,8 +92,6 @@ def trained(tmp_path_factory):
     db.close()
     made = []
     with pytest.MonkeyPatch.context() as patch:
-        # Given pytest's handlers, torch would trace every step of the export.
-        patch.setattr(logging.getLogger("torch.__trace"), "handlers", [])
         patch.setattr(making, "train", lambda *arguments: made.append(train(*arguments)) or made[-1])
         return folder, run(folder, "train", "outbreaks", "--at-least", "1"), *made
 
