@@ -18,9 +18,9 @@ from store.marks import get_mark, marks, set_mark
 
 log = logging.getLogger(__name__)
 
-FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=2), timedelta(minutes=5)
+FIRST_WAIT, SHORT_WAIT, LONGEST_WAIT = timedelta(seconds=2), timedelta(seconds=10), timedelta(minutes=5)
 SETTLING = timedelta(seconds=5)  # for a provider's records to show a send that it did not confirm
-PATIENCE = 5  # failed enquiries about such a send, before another route is tried
+PATIENCE = 10  # failed enquiries about such a send, before another route is tried
 UNSURE_TRIES = 3
 RESEND_AFTER, MOST_SENDS = timedelta(minutes=30), 3  # for a phone that is off
 ASK_FOR = timedelta(hours=12)  # Twilio gives up on a message after ten
@@ -109,13 +109,14 @@ class Courier:
         return "the daily cap on segments is reached"
 
     def _send(self, db: Database, message: Message, now: datetime) -> Message:
-        reasons = []
+        reasons: list[str] = []
         usable = [route for route in self.routes.values() if route.name not in message.barred]
         if message.attempts >= UNSURE_TRIES:  # a route that never answers must not keep it from the others
             usable.sort(key=lambda route: route.name == message.route)
         for route in usable:
             if timedelta() <= now - self._last_send.get(route.name, now - route.pace) < route.pace:
-                return message
+                # After a failed try it must be saved again, or it would stay in doubt.
+                return replace(message, due=now) if reasons else message
             try:
                 self._check_up(route)
                 pictures = self.pictures(db, message)
@@ -205,7 +206,9 @@ def _call(method: Callable[..., T], *arguments: object) -> T:
 
 
 def _retry(message: Message, reason: str, now: datetime) -> Message:
-    wait = min(FIRST_WAIT * 2 ** min(message.attempts, 10), LONGEST_WAIT)
+    """Waits double, but only a long outage earns long ones: a text should follow soon after its end."""
+    longest = min(max((now - message.created) / 10, SHORT_WAIT), LONGEST_WAIT)
+    wait = min(FIRST_WAIT * 2 ** min(message.attempts, 10), longest)
     return replace(message, reason=reason, attempts=message.attempts + 1, due=now + wait)
 
 

@@ -25,8 +25,8 @@ def freshen(db: Database, setup: Setup, message: Message, now: datetime) -> Mess
         return _dropped(message, "its recipient is no longer in the config")
     if not message.news:
         return _dropped(message, "it waited more than a day") if now - message.created > DAY else message
-    later = {(news.field, news.subject) for each in messages_after(db, message) for news in each.news}
-    unsaid = [news for news in message.news if (news.field, news.subject) not in later]
+    later = [news for each in messages_after(db, message) for news in each.news]
+    unsaid = [news for news in message.news if not any(_replaces(newer, news) for newer in later)]
     if not unsaid:
         return _dropped(message, "a later message has newer news")
     current = tuple(fresh for news in unsaid if (fresh := _today(db, news, now)))
@@ -34,6 +34,12 @@ def freshen(db: Database, setup: Setup, message: Message, now: datetime) -> Mess
         return _dropped(message, "what it told of is over")
     words = Words(setup, setup.recipients[message.recipient].language, now)
     return worded(db, words, replace(message, news=current, worded=now))
+
+
+def _replaces(newer: News, news: News) -> bool:
+    """News of the weather does not say that the disease was found."""
+    same = (newer.field, newer.subject) == (news.field, news.subject)
+    return same and (newer.kind is Kind.FOUND or news.kind is not Kind.FOUND)
 
 
 def _today(db: Database, news: News, now: datetime) -> News | None:

@@ -40,6 +40,7 @@ CODES: dict[int, tuple[type[SendError], str]] = {
     30008: (TryLater, "the carrier gave no reason"),
 }
 INBOX_LIMIT = 500
+PASSING = (401, 408, 429, 500, 502, 503, 504)  # after these, a listing is worth asking for again
 
 
 class Unlisted(RouteDown):
@@ -64,8 +65,11 @@ class Twilio(Route):
         return [each.sid for each in recent if (each.body or "").endswith(message.text)]
 
     def outcome(self, message: Message) -> State | None:
-        with self._messages() as messages:
-            sent = messages(message.references[-1]).fetch()
+        try:
+            with self._messages() as messages:
+                sent = messages(message.references[-1]).fetch()
+        except SendError as error:  # a refused question says nothing of the text
+            raise RouteDown(str(error)) from error
         if sent.status in ("undelivered", "failed", "canceled"):
             raise _coded(sent.error_code) or TryLater(f"{sent.status} (error {sent.error_code})")
         return State.DELIVERED if sent.status in ("delivered", "read") else None
@@ -109,10 +113,9 @@ class Twilio(Route):
                 raise RouteDown("cannot reach Twilio") from error
             raise Unsure("Twilio did not answer") from error
         except TwilioException as error:  # a listing that failed, with the response as its last argument
-            status = getattr(error.args[-1], "status_code", 500)
-            raise (Unlisted if status in (403, 404, 405, 501) else RouteDown)(
-                f"Twilio answered {status}"
-            ) from error
+            status = getattr(error.args[-1], "status_code", 200)  # or else it came, and was no list
+            kind = RouteDown if status in PASSING else Unlisted
+            raise kind(f"Twilio answered {status}") from error
         except ValueError as error:
             raise Unsure("Twilio's answer could not be read") from error
 

@@ -7,7 +7,7 @@ import pytest
 from alerts.channels.table import routes
 from alerts.courier import Courier
 from alerts.post import post
-from farm.news import Priority
+from farm.news import Alarm, Kind, News, Priority
 from store.marks import marks, set_mark
 from store.outbox import find_message, recent_messages
 from tests.alerts.timeline import DAY, HOUR, NOON, NORTH, OWNER, PHONE, SECOND, START, configure, play, queue
@@ -54,6 +54,35 @@ def test_a_text_arrives_once_whatever_goes_wrong(db, config, twilio, fault, capl
     assert TOKEN not in caplog.text
 
 
+@pytest.mark.parametrize(("outage", "delay"), [(35, 10), (130, 13), (600, 60)])
+def test_a_text_follows_soon_after_an_outage(db, config, twilio, outage, delay):
+    twilio.stop()
+    queue(db)
+    drain(db, config, rounds=outage, apart=SECOND)
+    twilio.start()
+    drain(db, config, rounds=1, start=NOON + (outage + delay) * SECOND)
+    assert len(twilio.texts) == 1
+
+
+@pytest.mark.parametrize("answer", [(200, {}), (400, {}), (404, {}), (501, {})], ids=str)
+def test_a_provider_that_answers_only_sends_gets_each_text_once(db, two_routes, twilio, backup, answer):
+    create = twilio.answer
+    twilio.answer = lambda request: create(request) if request.command == "POST" else answer
+    twilio.faults = [(500, 20500)]
+    queue(db)
+    assert drain(db, two_routes, rounds=5, apart=10 * SECOND) == ["sent"]
+    assert (len(twilio.texts), len(backup.requests)) == (1, 0)
+
+
+def test_waiting_for_a_paced_route_leaves_nothing_in_doubt(db, two_routes, twilio, backup):
+    twilio.faults = [(429, 20429)] * 2
+    sender = courier(two_routes)
+    sender.routes["sms by webhook (route 2)"].pace = 6 * SECOND
+    queue(db), queue(db, "Next")
+    sender.run(db, NOON), sender.run(db, NOON + SECOND)
+    assert (find_message(db, 2).state, find_message(db, 2).doubts) == ("queued", 0)
+
+
 def test_a_timeout_is_looked_up_and_not_sent_again(db, tmp_path, twilio):
     twilio.faults = [1.5]
     queue(db)
@@ -98,7 +127,7 @@ def test_a_fault_inside_a_route_stops_no_other(db, two_routes, twilio, backup, t
     sender = courier(two_routes)
     (tmp_path / "twilio-token").unlink()
     queue(db)
-    for number in range(7):
+    for number in range(12):
         sender.run(db, NOON + number * HOUR / 10)
     assert len(backup.requests) == 1
 
@@ -108,7 +137,7 @@ def test_a_send_in_doubt_takes_the_next_route_only_when_nobody_can_tell(db, two_
     queue(db)
     drain(db, two_routes, rounds=1)
     twilio.stop()
-    assert drain(db, two_routes, rounds=4, start=NOON + HOUR) == ["queued"]
+    assert drain(db, two_routes, rounds=9, start=NOON + HOUR) == ["queued"]
     assert drain(db, two_routes, rounds=2, start=NOON + 2 * HOUR) == ["sent"]
     assert len(backup.requests) == 1
 
@@ -170,6 +199,13 @@ def test_a_stale_text_is_dropped_with_the_reason(db, config, twilio, letters, re
     assert drain(db, config, start=NOON + 15 * DAY)[0] == "dropped"
     assert reason in find_message(db, 1).reason
     assert len(twilio.texts) == sent
+
+
+def test_a_finding_outlasts_later_news_of_the_weather(db, config, twilio):
+    for kind, level in ((Kind.FOUND, Alarm.FOUND), (Kind.REMINDER, Alarm.WARNING)):
+        queue(db, news=(News("north", "brown_spot", kind, level, Priority.ROUTINE, NOON, NOON),))
+    drain(db, config, start=NOON + DAY)
+    assert "brown spot found Mon" in twilio.texts[0][1]
 
 
 class Killed(BaseException):
