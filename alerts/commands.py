@@ -17,6 +17,7 @@ KEYWORDS = {
 FILLERS = {"i", "we", "have", "it", "is", "all", "the", "my", "in", "on", "at", "for", "of"}
 FILLERS |= {"field", "today", "now", "please", "pls", "thanks"}
 NEGATIONS = {"no", "not", "never", "none", "dont", "didnt", "havent", "t"}
+NUMBER_SIGN = re.compile(r"\bno\.? ?(?=\d)", re.IGNORECASE)  # as in "plot no. 3"
 MOST_WORDS = 12
 CLOSENESS = 0.75
 
@@ -34,7 +35,7 @@ def parse(text: str, fields: Mapping[str, str], diseases: Mapping[str, str]) -> 
     """
     words = words_of(text)
     # "Not" is too near to "north" to be left to the rule on spelling.
-    if len(words) > MOST_WORDS or NEGATIONS.intersection(words):
+    if len(words) > MOST_WORDS or NEGATIONS.intersection(words_of(NUMBER_SIGN.sub("", text))):
         return None
     for place, word in enumerate(words):
         rest = words[:place] + words[place + 1 :]

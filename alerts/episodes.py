@@ -74,14 +74,18 @@ def decide(ledger: Ledger, verdicts: Sequence[Verdict]) -> None:
 def follow_sight(ledger: Ledger, lacking: str | None) -> None:
     """Say once when a field can no longer be assessed, and once when it can."""
     blind = replace(ledger.news("field:readings", Kind.BLIND, Alarm.UNKNOWN), since=ledger.now - BLIND_AFTER)
+    untold = ledger.owed(blind.subject)
     if ledger.follow(blind, bool(lacking), BLIND_AFTER, SIGHTED_AFTER):
-        never_heard = ledger.owed(blind.subject)
         ledger.tell(ledger.news(blind.subject, Kind.SIGHTED, Alarm.NONE))
-        for name, news in never_heard.items():
-            settle(ledger.db, name, news)
         ledger.note(blind.subject, Alarm.NONE, "the field can be assessed again")
     elif lacking:
         ledger.note(blind.subject, Alarm.UNKNOWN, f"{lacking}; told once, after a day of running")
+    # Whoever has not heard of the last change needs no word that it is undone.
+    episode = ledger.episodes.get(blind.subject)
+    undone = Kind.SIGHTED if episode and episode.level == Alarm.WARNING else Kind.BLIND
+    for name, news in untold.items():
+        if news.kind is undone:
+            settle(ledger.db, name, news)
 
 
 def _ask_for_photo(ledger: Ledger, doubtful: Sequence[Verdict]) -> None:
@@ -99,9 +103,7 @@ def _step(ledger: Ledger, verdict: Verdict, last_text: datetime | None, leads: b
     before = ledger.episodes.get(verdict.disease) or Episode(
         ledger.field, verdict.disease, Alarm.NONE, ledger.hour
     )
-    untold = [
-        news for news in _refresh_untold(ledger, verdict) if news.level >= Alarm.WARNING and not news.rides
-    ]
+    untold = _refresh_untold(ledger, verdict, before)
     if verdict.level < Alarm.WARNING:
         return _calm_step(ledger, verdict, before, bool(untold))
 
@@ -116,7 +118,7 @@ def _step(ledger: Ledger, verdict: Verdict, last_text: datetime | None, leads: b
     if spell.outlook not in ("occurred", "likely"):
         return Step(after, "already told")
     if any(not before.told or before.told < news.time for news in untold):
-        return Step(after, "its message is waiting to go")
+        return Step(replace(after, severe=before.severe or spell.severe), "its message is waiting to go")
 
     def tell(reason: str, kind: Kind, gap: timedelta = timedelta()) -> Step:
         kind = Kind.USUAL if usual and not after.usual else kind
@@ -160,22 +162,28 @@ def _may_join(ledger: Ledger, verdict: Verdict, episode: Episode) -> bool:
     return verdict.level == Alarm.WARNING and not just_told and not ledger.owed(verdict.disease)
 
 
-def _refresh_untold(ledger: Ledger, verdict: Verdict) -> list[News]:
-    """Bring held news up to date, and take back a forecast that has not come true. Returns what is left."""
-    left = []
-    for name, news in ledger.owed(verdict.disease).items():
-        fresh = news
-        if news.kind in OF_WEATHER and verdict.spell.outlook in ("occurred", "likely"):
-            fresh = _dated(news, verdict.spell, ledger.now)
-        elif news.kind in OF_WEATHER and news.since:
-            fresh = replace(news, ended=True, ahead=None)
-        elif news.ahead and Alarm.NONE <= verdict.level < news.level:
+def _refresh_untold(ledger: Ledger, verdict: Verdict, episode: Episode) -> list[News]:
+    """Bring held news up to date. Returns the warnings that someone had yet to hear."""
+    untold = ledger.owed(verdict.disease)
+    for name, news in untold.items():
+        if not (fresh := _refreshed(news, verdict, episode, ledger.now)):
             settle(ledger.db, name, news)
-            continue
-        if fresh != news:
+        elif fresh != news:
             owe(ledger.db, [name], fresh)
-        left.append(fresh)
-    return left
+    return [news for news in untold.values() if news.level >= Alarm.WARNING and not news.rides]
+
+
+def _refreshed(news: News, verdict: Verdict, episode: Episode, now: datetime) -> News | None:
+    """None, if it is no longer worth telling."""
+    if news.kind in OF_WEATHER and verdict.spell.outlook in ("occurred", "likely"):
+        news = _dated(news, verdict.spell, now)
+    elif news.kind in OF_WEATHER and news.since:
+        news = replace(news, ended=True, ahead=None)
+    elif news.ahead and Alarm.NONE <= verdict.level < news.level:
+        may_return = news.level == Alarm.WARNING and not news.rides and now - episode.active < CALM
+        return replace(news, paused=True) if may_return else None
+    # Once a spell is over, that it worsened would only repeat the text that told of it.
+    return None if news.kind is Kind.WORSE and news.ended else news
 
 
 def _news(ledger: Ledger, verdict: Verdict, kind: Kind) -> News:
@@ -188,7 +196,10 @@ def _news(ledger: Ledger, verdict: Verdict, kind: Kind) -> News:
 
 def _dated(news: News, spell: Spell, now: datetime) -> News:
     ended = bool(spell.last and spell.last.start + 2 * DAY <= now)
-    return replace(news, since=_within(spell.first), ahead=_within(spell.ahead), ended=ended)
+    since = _within(spell.last if ended and not spell.ahead else spell.first)
+    return replace(
+        news, since=since and min(since, now), ahead=_within(spell.ahead), ended=ended, paused=False
+    )
 
 
 def _within(day: DayRisk | None) -> datetime | None:

@@ -43,9 +43,11 @@ class Ledger:
         return episodes.owed_about(self.db, self.field, subject)
 
     def tell(self, news: News) -> None:
-        """Owe it to all who should hear it. It replaces their untold news of its subject, unless graver."""
+        """Owe it to all who should hear it. It may replace their untold news of its subject."""
         untold = self.owed(news.subject)
-        audience = [name for name in self._audience(news) if untold.get(name, news).level <= news.level]
+        audience = [
+            name for name in self._audience(news) if name not in untold or _replaces(news, untold[name])
+        ]
         episodes.owe(self.db, audience, news)
 
     def withdraw(self, subject: str) -> bool:
@@ -87,6 +89,11 @@ class Ledger:
             for name, person in self.setup.recipients.items()
             if person.alerts and person.hears_of(self.field) and (person.watch or news.kind is not Kind.WATCH)
         ]
+
+
+def _replaces(news: News, untold: News) -> bool:
+    """Graver news stays, and so does a first warning, which a worsening assumes to have been heard."""
+    return untold.level <= news.level and (news.kind is not Kind.WORSE or untold.rides)
 
 
 def count_running_time(db: Database, now: datetime, longest_step: timedelta) -> None:

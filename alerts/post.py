@@ -28,7 +28,7 @@ def post(db: Database, setup: Setup, now: datetime) -> None:
             for news in episodes.owed(db, name):
                 if name not in setup.recipients or (news.field and news.field not in setup.fields):
                     episodes.settle(db, name, news)
-                else:
+                elif not news.paused:
                     apart = news.priority in (Priority.URGENT, Priority.ADMIN)
                     streams.setdefault(news.priority if apart else Priority.ROUTINE, []).append(news)
             for _, stream in sorted(streams.items()):

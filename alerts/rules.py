@@ -20,6 +20,7 @@ from store.database import Database
 
 FRESH = timedelta(hours=2)  # an older reading says nothing of now, and a longer gap breaks a run
 EARLY = timedelta(minutes=10)  # how far a sensor's clock may run ahead
+UNWATCHED = timedelta(hours=8)  # after so long without readings, tonight's frost is not last night's
 FORECAST_LINGER = timedelta(hours=12)
 ONE_HOUR = timedelta(hours=1)
 
@@ -65,6 +66,9 @@ def _check_measured(ledger: Ledger, recent: Recent) -> None:
         if not heard:
             continue  # unknown is not recovered
         news = _news(ledger, f"rule:{name}", Kind.RULE, rule)
+        episode = ledger.episodes.get(news.subject)
+        if rule.urgent and episode and ledger.now - episode.active > UNWATCHED + rule.clear_after:
+            ledger.close(news.subject)
         latest = {sensor: float(series["value"][-1]) for sensor, series in heard.items()}
         breaches = {sensor: since for sensor, series in heard.items() if (since := _breached(rule, series))}
         if breaches:

@@ -18,6 +18,7 @@ IMPORTANCE = {kind: place for place, kind in enumerate(Kind)}
 # Kinds that can share a sentence when room is short.
 PLAIN_WARNINGS = (Kind.STANDS_OUT, Kind.WORSE, Kind.WARNING, Kind.REMINDER, Kind.USUAL)
 
+EVENING = 16  # the hour from which a time is called a night
 WEEKDAYS = timedelta(days=6)  # within which a weekday is unambiguous
 
 KeyOf = Callable[[News], str]
@@ -41,6 +42,8 @@ class Words:
     def fit(self, news: Iterable[News]) -> tuple[str, list[News]]:
         """A text, and the news that it holds. The least important kinds are left out until it fits."""
         held = sorted(news, key=lambda item: IMPORTANCE[item.kind])
+        while len(held) > 2 and held[-1].rides and not self.fits(self._dated(held, self._actions(held)[-1])):
+            held.pop()  # a crowd of reminders must not cost the news its days
         while not self.fits(text := self.text(held)) and len(held) > 1:
             held = [item for item in held if item.kind is not held[-1].kind] or held[:-1]
         return text, held
@@ -101,12 +104,15 @@ class Words:
             return
         actions = self._actions(news)
         for action in actions:
-            yield self._join(self._group(news, self._key), self._key, action)
+            yield self._dated(news, action)
         yield self._join(self._group(news, _brief_key), _brief_key, actions[-1])
         # Now it is no longer said which field has which disease, and then not every name is given.
         rough = [list(items) for _, items in groupby(news, _brief_key)]
         for fields, subjects in [*((count, None) for count in range(30, 0, -1)), (1, 3), (1, 2), (1, 1)]:
             yield self._join(rough, _brief_key, actions[-1], fields, subjects)
+
+    def _dated(self, news: Sequence[News], action: str) -> str:
+        return self._join(self._group(news, self._key), self._key, action)
 
     def _group(self, news: Sequence[News], key_of: KeyOf) -> list[list[News]]:
         """Share a sentence only where it is true of each field and each disease in it."""
@@ -119,7 +125,7 @@ class Words:
         return list(groups.values())
 
     def _key(self, item: News) -> str:
-        if item.kind not in (Kind.WARNING, Kind.REMINDER) and not (item.ended and item.kind is Kind.WORSE):
+        if item.kind not in (Kind.WARNING, Kind.REMINDER):
             return item.kind.value
         if not item.since:
             return "warning.ahead"
@@ -152,7 +158,7 @@ class Words:
     def _when(self, item: News, time: datetime) -> str:
         if item.kind in (Kind.RULE, Kind.RULE_AHEAD):
             return self.day(time, "%H:%M")
-        overnight = time.astimezone(self.setup.farm.timezone).hour >= 12
+        overnight = time.astimezone(self.setup.farm.timezone).hour >= EVENING
         if overnight and abs(time - self.now) < WEEKDAYS and item.kind in (*PLAIN_WARNINGS, Kind.WATCH):
             return self.say("night", day=self.day(time))
         return self.day(time)

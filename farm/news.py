@@ -58,6 +58,7 @@ class News:
     detail: str = ""  # a rule's value, or the admin's sentence
     not_before: datetime | None = None  # until then it goes only in a message that is going anyway
     rides: bool = False  # it is worth telling only beside other news of its field
+    paused: bool = False  # a forecast that has faded, kept in case the weather comes after all
 
     @property
     def name(self) -> str:

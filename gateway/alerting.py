@@ -95,6 +95,7 @@ def status_rows(db: Database, config: Config, now: datetime) -> Iterator[dict[st
                 (each.subject, each.recipient): each.reason for each in decisions_at(db, news.field, now)
             }
             why = reasons.get((news.subject, recipient), "about to be queued")
+            why = "the forecast has faded; it goes only if the weather comes" if news.paused else why
             yield {
                 "kind": "held",
                 "recipient": recipient,

@@ -139,8 +139,33 @@ def test_a_withdrawn_forecast_leaves_no_text_about_what_was_already_told(db, tmp
     play(db, config, "wwww")
     step(db, config, [risk("wwww"), risk("...l", disease="leaf_blast")], START + 3 * DAY + 22 * HOUR)
     step(db, config, [risk("wwwww"), risk(".....", disease="leaf_blast")], NOON + 4 * DAY)
+    step(db, config, [risk("wwwww....."), risk("." * 10, disease="leaf_blast")], NOON + 9 * DAY)
     assert len(texts(db)) == 1
     assert not creditors(db)
+
+
+def test_a_second_episode_is_told_though_its_forecast_came_and_went(db, tmp_path):
+    sent = play(db, configure(tmp_path), "w........l.w.......", hours=(12, 13))
+    assert [(day, text[:40]) for day, text in sent] == [
+        (0, "North rice: brown spot weather since Mon"),
+        (14, "North rice: brown spot weather came Fri."),
+    ]
+
+
+def test_a_forecast_that_only_another_person_heard_does_not_hide_the_real_thing(db, tmp_path):
+    other = '[recipients.other]\nphone = "+12025550124"\nfields = ["f2"]\n'
+    lines = {"f0": "w........", "f1": ".w.......", "f2": "..l.w...."}
+    play(db, configure(tmp_path, fields(3) + OWNER + other), {(f, "brown_spot"): s for f, s in lines.items()})
+    assert [m.recipient for m in recent_messages(db) if m.news[0].field == "f2"] == ["other", "owner"]
+
+
+def test_a_worsening_that_is_over_before_it_may_go_is_not_told(db, tmp_path):
+    assert [day for day, _ in play(db, configure(tmp_path), "wS" + "." * 12)] == [0]
+
+
+def test_a_long_spell_that_is_over_is_dated_by_its_end(db, tmp_path):
+    ((_, text),) = play(db, configure(tmp_path), "wwww..", first=5)
+    assert "weather came Thu." in text
 
 
 def test_a_step_back_of_the_clock_does_not_silence_the_field(db, tmp_path):
@@ -179,3 +204,13 @@ def test_blindness_is_told_once_after_a_day_of_running_and_so_is_its_end(db, tmp
         "North rice: readings missing s",
         "North rice: readings are back,",
     ]
+
+
+def test_readings_are_not_said_to_be_back_once_they_have_gone_again(db, tmp_path):
+    config = configure(tmp_path, NORTH + OWNER + "[alerts]\ntexts_per_week = 1")
+    for hour in range(10 * 24):
+        now = NOON + hour * HOUR
+        count_running_time(db, now, timedelta(hours=2))
+        follow_sight(Ledger(db, config, "north", now), None if 48 <= hour < 72 else "no readings")
+        post(db, config, now)
+    assert [text[:28] for _, text in texts(db)] == ["North rice: readings missing"]

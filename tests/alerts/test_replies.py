@@ -96,3 +96,10 @@ def test_twilio_replies_count_once_and_only_from_known_numbers(db, tmp_path, twi
     for _ in range(2):
         collect(db, config, routes(config.alerts, "sms"), system_clock())
     assert len(records(db, "north")) == len(texts(db)) == 1
+
+
+def test_a_field_may_have_no_in_its_name():
+    fields = {"Plot No. 3": "three", "north": "north"}
+    assert parse("sprayed plot no 3", fields, DISEASES) == Command("sprayed", "three")
+    assert parse("no sprayed north", fields, DISEASES) is None
+    assert parse("no sprayed", fields, DISEASES) is None

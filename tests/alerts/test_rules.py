@@ -62,3 +62,10 @@ def test_forecast_frost(db, tmp_path, cold_members, count):
         post(db, config, now)
     expected = "North rice: frost likely from Tue 03:00 (-2C). Cover or water the crop now."
     assert texts(db) == [(0, expected)] * count
+
+
+@pytest.mark.parametrize(("gap", "count"), [(3 * HOUR, 1), (DAY, 2)])
+def test_the_next_frost_is_told_though_the_thaw_was_not_heard(db, tmp_path, gap, count):
+    config = configure(tmp_path, NORTH + OWNER + "[rules.frost]")
+    feed(db, config, [0.5, 0.2])
+    assert len(feed(db, config, [0.4, 0.1], START + gap)) == count

@@ -14,7 +14,7 @@ from farm.diseases import DISEASES
 from farm.errors import BadInput
 from farm.news import Alarm, Kind, News, Priority
 from gateway.config import Config
-from tests.alerts.timeline import NOON, NORTH, OWNER, configure, play
+from tests.alerts.timeline import HOUR, NOON, NORTH, OWNER, configure, play
 
 PLACE = {"timezone": "UTC", "latitude": 50, "longitude": 0}
 LATIN = {"en", "es", "fr", "hi_Latn", "id", "pt", "sw"}
@@ -22,7 +22,7 @@ ADMINS = ("admin", "title.admin")
 
 
 def news(field="north", disease="brown_spot", kind=Kind.WARNING, level=Alarm.WARNING):
-    return News(field, disease, kind, level, Priority.ROUTINE, NOON, NOON)
+    return News(field, disease, kind, level, Priority.ROUTINE, NOON, NOON + 6 * HOUR)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_any_names_and_any_mix_of_news_fit_on_one_line(names, kinds):
 def test_a_field_is_named_once_and_keeps_its_own_diseases():
     fields = {"north": {"crop": "rice"}, "hill": {"crop": "potato"}}
     words = Words(Config.model_validate({"farm": PLACE, "fields": fields}), "en", NOON)
-    north = [news(), replace(news(disease="leaf_blast"), since=None, ahead=NOON)]
+    north = [news(), replace(news(disease="leaf_blast"), since=None, ahead=NOON + 6 * HOUR)]
     assert words.text(north) == (
         "North rice: brown spot weather since Mon night. Leaf blast weather likely Mon night. "
         "Check the crop today."
@@ -134,3 +134,11 @@ def test_one_file_adds_a_language_and_the_config_overrides_a_text(db, tmp_path):
 def test_a_bad_override_is_refused(tmp_path, key, text, complaint):
     with pytest.raises(BadInput, match=complaint):
         configure(tmp_path, f"[alerts.texts.en]\n{key} = {json.dumps(text)}")
+
+
+def test_reminders_do_not_crowd_the_days_out_of_a_warning(tmp_path):
+    old = ("brown_spot", "leaf_blast", "sheath_blight", "bacterial_leaf_blight")
+    riders = [replace(news(disease=name, kind=Kind.REMINDER), rides=True, ahead=NOON) for name in old]
+    text, held = Words(configure(tmp_path), "en", NOON).fit([*riders, news(disease="false_smut")])
+    assert text.startswith("North rice: false smut weather since Mon night.")
+    assert len(held) < 5

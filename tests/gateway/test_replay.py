@@ -52,6 +52,7 @@ def test_the_daemon_and_replay_send_the_same_messages(tmp_path, weather):
     async def run_daemon():
         nonlocal now
         async with Daemon(config, lambda: now).running() as daemon:
+            await daemon.catch_up()  # so that its first assessment cannot meet half of the readings
             with await asyncio.to_thread(Publisher, config.mqtt.tcp_port) as sensor:
                 known = START
                 for hour in range(START + 11 * 24, weather.hours.stop, 12):
