@@ -28,23 +28,23 @@ TimeOfDay = Annotated[time, BeforeValidator(lambda text: text.zfill(5) if isinst
 
 class AlertSettings(Section):
     quiet_hours: tuple[TimeOfDay, ...] = (time(21), time(6))
-    texts_per_week: int = Field(2, ge=1)
-    daily_segments: int = Field(200, ge=1)
+    texts_per_week: int = Field(default=2, ge=1)
+    daily_segments: int = Field(default=200, ge=1)
     all_clear: bool = False
     likely: Share = 0.6
     possible: Share = 0.25
     sure_photo: Share = 0.8
-    remind_after: Duration = Field(timedelta(days=7), ge=timedelta(days=1))
+    remind_after: Duration = Field(default=timedelta(days=7), ge=timedelta(days=1))
     field_gap: Duration | None = None
     usual_share: Share = 0.6
     stands_out: Share = 0.8
-    usual_gap: Duration = Field(timedelta(days=10), ge=timedelta(days=1))
-    poll_every: Duration = Field(timedelta(seconds=30), ge=timedelta(seconds=1))
-    heartbeat_url: Url | None = Field(None, repr=False)
-    heartbeat_every: Duration = Field(timedelta(minutes=10), ge=timedelta(seconds=1))
+    usual_gap: Duration = Field(default=timedelta(days=10), ge=timedelta(days=1))
+    poll_every: Duration = Field(default=timedelta(seconds=30), ge=timedelta(seconds=1))
+    heartbeat_url: Url | None = Field(default=None, repr=False)
+    heartbeat_every: Duration = Field(default=timedelta(minutes=10), ge=timedelta(seconds=1))
     village: ConfigPath | None = None
     locales: ConfigPath | None = None
-    texts: dict[str, dict[str, str]] = Field({})
+    texts: dict[str, dict[str, str]] = Field(default={})
     sms: tuple[SmsSettings, ...] = ()
     email: EmailSettings | None = None
     webhook: WebhookSettings | None = None
@@ -85,10 +85,10 @@ class Rule(Section):
     quantity: Annotated[Quantity, Word]
     below: float | None = None
     above: float | None = None
-    lasting: Duration = Field(timedelta(), alias="for", le=timedelta(days=14))
-    hysteresis: float | None = Field(None, ge=0)
+    lasting: Duration = Field(default=timedelta(), alias="for", le=timedelta(days=14))
+    hysteresis: float | None = Field(default=None, ge=0)
     clear_after: Duration = timedelta()
-    ahead: Duration = Field(timedelta(), le=timedelta(hours=72))
+    ahead: Duration = Field(default=timedelta(), le=timedelta(hours=72))
     urgent: bool = False
     fields: tuple[str, ...] | None = None
 

@@ -38,7 +38,7 @@ class WebSettings(Section):
     listen: str = LOOPBACK
     port: Port = 8080
     token_file: ConfigPath | None = None
-    ecowitt: dict[str, Station] = Field({})
+    ecowitt: dict[str, Station] = Field(default={})
     _token: SecretStr | None = PrivateAttr(None)
 
     @property

@@ -18,7 +18,7 @@ def _check_filter(topic: str) -> str:
 class BrokerSettings(Section):
     """How to reach a broker. With no host, how others reach the embedded one."""
 
-    host: str | None = Field(None, min_length=1)
+    host: str | None = Field(default=None, min_length=1)
     port: Port | None = None
     username: str | None = None
     password_file: ConfigPath | None = None
@@ -72,7 +72,7 @@ class BrokerSettings(Section):
 
 class MqttSettings(BrokerSettings):
     listen: str = LOOPBACK
-    brokers: dict[str, BrokerSettings] = Field({})
+    brokers: dict[str, BrokerSettings] = Field(default={})
 
     def _password_variable(self) -> str:
         return "CROPSENTRY_MQTT_PASSWORD"
