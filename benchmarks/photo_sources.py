@@ -2,8 +2,8 @@
 
     python benchmarks/photo_sources.py FOLDER CACHE
 
-FOLDER has a manifest of rice photos, and CACHE is that of `train photos --cache`. Only the photos marked
-`test` are scored. The shipped lens is used, which has seen every source's other photos but no label.
+FOLDER has a manifest of rice photos, and CACHE is that of `train photos --cache`. Only photos marked
+`test` are scored after teaching. The shipped lens is used, which has seen every source but no label.
 """
 
 import random
@@ -21,6 +21,7 @@ from image_ingest.training.report import score
 from image_ingest.training.teaching import teach
 
 TAUGHT = 20  # photos of each class
+STEPS = 600  # about half of the shipped model's, to save time
 
 
 def few(examples):
@@ -39,15 +40,16 @@ def main():
         if len({each.label for each in own}) < 3:
             continue
         rest = everything.only([each.source != source and each.split != "test" for each in examples])
-        test = everything.only([each.source == source and each.split == "test" for each in examples])
-        untaught, chosen = make_classifier("rice", rest, ""), few(own)
+        left_out = everything.only([each.source == source for each in examples])
+        untaught, chosen = make_classifier("rice", rest, "", STEPS), few(own)
         taught = teach("rice", untaught, everything.only([each in chosen for each in examples]), "")
-        for example, sight in zip(test.examples, test.sights(), strict=True):
+        for example, sight in zip(left_out.examples, left_out.sights(), strict=True):
             answer = example.label, judge(untaught, sight)
+            learned = [(example.label, judge(taught, sight))] if example.split == "test" else []
             for name in (source, "all"):
                 results["every class", name].append(answer)
                 results["classes it knows", name] += [answer] if example.label in rest.labels else []
-                results[f"taught {TAUGHT} a class", name].append((example.label, judge(taught, sight)))
+                results[f"taught {TAUGHT} a class", name] += learned
     for (kind, source), answers in sorted(results.items()):
         scores = score(*zip(*answers, strict=True))
         shown = (

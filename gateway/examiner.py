@@ -1,13 +1,18 @@
 """Putting photos to the worker, for the queue and the web API alike."""
 
+import logging
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from farm.errors import Failure
 from gateway.config import Config
 from gateway.worker import Crashed, Worker
 from image_ingest.album import Album
 from image_ingest.settings import Device
 from image_ingest.verdicts import Question, Verdict
+
+logger = logging.getLogger(__name__)
 
 Answer = tuple[Verdict, bytes | None]  # with the copy to keep
 
@@ -21,6 +26,7 @@ class Examiner:
         try:
             return self._worker.run(_answer, questions, self._config.state_dir, self._config.photos.device)
         except Crashed as error:
+            self._worker.run(os.getpid)  # if even this fails, no photo is to blame, and all stay queued
             if len(questions) > 1:  # only the photo at fault is lost
                 return [answer for question in questions for answer in self.ask([question])]
             return [(Verdict.unusable(f"{error} on this photo; send another"), None)]
@@ -31,8 +37,14 @@ def _answer(questions: Sequence[Question], state_dir: Path, device: Device) -> l
     from image_ingest.diagnosis import diagnose
     from image_ingest.pictures import kept_copy
 
-    verdicts = diagnose(questions, state_dir, device)
-    return [
-        (verdict, kept_copy(asked.image, asked.region))
-        for asked, verdict in zip(questions, verdicts, strict=True)
-    ]
+    def judge(batch: Sequence[Question]) -> list[Verdict]:
+        try:
+            return diagnose(batch, state_dir, device)
+        except Exception as error:  # one odd photo, or one damaged model, must not block the queue
+            if len(batch) > 1:
+                return [verdict for question in batch for verdict in judge([question])]
+            logger.error("cannot diagnose a photo: %s", error, exc_info=not isinstance(error, Failure))
+            return [Verdict.unusable(f"it could not be judged: {error}")]
+
+    copies = [kept_copy(question.image, question.region) for question in questions]
+    return list(zip(judge(questions), copies, strict=True))

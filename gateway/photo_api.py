@@ -9,14 +9,14 @@ from fastapi import APIRouter, HTTPException, Path, Query, Request, Response
 from starlette.datastructures import UploadFile
 
 from farm.clock import Clock, format_time, system_clock
-from farm.crops import CROPS
-from farm.findings import Finding
+from farm.crops import CROPS, crop_named
+from farm.findings import HEALTHY, Finding
 from farm.settings import plain_word, suggest
 from gateway.advice import advice_for
 from gateway.config import Config
 from gateway.examiner import Examiner
 from gateway.worker import Worker
-from image_ingest.catalogue import crops_with_models
+from image_ingest.catalogue import crops_with_models, known_labels
 from image_ingest.settings import LARGEST_PHOTO
 from image_ingest.verdicts import Question, diagnosis_json
 from store import photos
@@ -75,11 +75,18 @@ class PhotoApi:
         return Response(verdict.heat_map, media_type="image/jpeg")
 
     def label(
-        self, id: FindingId, disease: Annotated[str, Query(pattern=r"^\w[\w -]{0,59}$")]
+        self, id: FindingId, disease: Annotated[str, Query(pattern=r"^\w[\w -]{0,59}$")], new: bool = False
     ) -> dict[str, Any]:
         """Say what a photo really shows. It overrules the model, and `train photos` learns from it."""
+        label, crop = plain_word(disease), self._find(id)[1] or ""
         with closing(open_store(self._config.state_dir)) as db:
-            photos.set_label(db, id, plain_word(disease))
+            known = {HEALTHY, *crop_named(crop).diseases, *known_labels(crop, self._config.state_dir)}
+            known |= {each.label for each in photos.labelled(db, crop)}
+            if label not in known and not new:  # a slip of the finger would send a text
+                raise HTTPException(
+                    422, f"{label!r} is unknown: add new=true, or {suggest(label, sorted(known))}"
+                )
+            photos.set_label(db, id, label)
         return self._describe(self._find(id)[0])
 
     def _crop(self, crop: str | None, field: str | None) -> str:

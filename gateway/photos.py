@@ -79,13 +79,10 @@ def status_lines(db: Database, config: Config, now: datetime) -> list[str]:
         camera = known.get(name)
         last = camera and camera.last_photo
         notes = [f"last photo {format_time(last.replace(microsecond=0))}" if last else "no photo yet"]
-        notes += (
-            [f"DEAD: {troubles[name]}"]
-            if name in troubles
-            else [camera.fault]
-            if camera and camera.fault
-            else []
-        )
+        if name in troubles:
+            notes.append(f"DEAD: {troubles[name]}")
+        elif camera and camera.fault:
+            notes.append(camera.fault)
         notes += [f"{camera.dropped} dropped from a full queue"] if camera and camera.dropped else []
         notes += [] if _fields_of(config, name) else ["in no field"]
         lines.append(f"camera {name}: {'; '.join(notes)}")

@@ -23,7 +23,7 @@ class Crashed(Failure):
 
 
 class Worker:
-    def __init__(self, idle_seconds: float = 60, job_seconds: float = 300) -> None:
+    def __init__(self, idle_seconds: float = 60, job_seconds: float = 120) -> None:
         self._idle_seconds, self._job_seconds = idle_seconds, job_seconds
         self._lock = threading.Lock()
         self._child: tuple[subprocess.Popen[bytes], Connection] | None = None

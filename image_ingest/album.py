@@ -13,7 +13,7 @@ from store.photos import Origin
 
 logger = logging.getLogger(__name__)
 
-SAME_VIEW = 0.9  # the cosine of two signatures
+SAME_VIEW = 0.94  # the cosine of two signatures
 VIEWS_COMPARED = 200
 HEADROOM = 0.95  # of the budget, so that not every photo costs a clearing
 

@@ -1,5 +1,6 @@
 """Which crops have a photo model. Light enough for the daemon to import."""
 
+import json
 from pathlib import Path
 
 from farm.errors import BadInput
@@ -26,6 +27,11 @@ def require_model(crop: str, state_dir: Path | None) -> Path:
     if folder := model_folder(crop, state_dir):
         return folder
     raise BadInput(f"{lacks_model(crop)}, or {suggest(crop, crops_with_models(state_dir))}")
+
+
+def known_labels(crop: str, state_dir: Path | None) -> list[str]:
+    folder = model_folder(crop, state_dir)
+    return json.loads((folder / CARD).read_bytes())["labels"] if folder else []
 
 
 def lacks_model(crop: str) -> str:

@@ -10,14 +10,14 @@ from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from image_ingest.arrays import Arrays, Codes, Floats, softmax
 from image_ingest.lens import Sight
 from learning.folder import CARD, Card
 
 SPOTTER, MEMORY = "spotter.npz", "memory.npz"
-SHARPNESS = 2  # of the memory's kernel
+SHARPNESS = 1.5  # of the memory's kernel
 NEIGHBOURS = 3  # whose likeness to a photo is its familiarity
 
 
@@ -76,7 +76,7 @@ class Calibration(BaseModel):
 
     def blend(self, logits: Floats, prior: Floats, votes: Floats, familiarity: Floats) -> Floats:
         """[photo, class] probabilities."""
-        trust = np.interp(familiarity, [self.foreign, self.familiar], [0, 1])[:, None]
+        trust = np.interp(familiarity, [self.foreign, self.familiar], [0, 1]).astype(np.float32)[:, None]
         return softmax(
             self.spotter_weight * (logits + (1 - trust) * prior) + self.memory_weight * trust * votes
         )
@@ -87,6 +87,7 @@ class PhotoCard(Card):
     labels: list[str]
     laboratory_only: bool = False
     calibration: Calibration
+    stricter: dict[str, float] = Field({})  # least scores of the labels that a farm did not teach
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class Classifier:
         code = self.card.labels.index(label)
         evidence = self.spotter.evidence(sight.patches).mean(axis=0)
         if not evidence[:, code].any():  # a label that the farm taught, which the spotter has never seen
-            return np.linalg.norm(sight.patches - sight.patches.mean(axis=0), axis=1).astype(np.float32)
+            return np.asarray(np.linalg.norm(sight.patches - sight.patches.mean(axis=0), axis=1))
         return np.asarray(evidence[:, code] - evidence.mean(axis=1))
 
     def write(self, folder: Path) -> None:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 SMALLEST_SIDE = 32
+LONGEST_SHAPE = 20  # the long side over the short
 ROUNDING = 2  # the bend that whole levels give to a smooth slope
 MEASURED_AREA = 200 * 200  # pixels, so that no measure depends on the camera's resolution
 
@@ -22,6 +23,9 @@ class Looks(NamedTuple):
     burnt: float  # the share that is pure white
     bleached: float  # the share of the leafy part that is too bright for the sensor
     sharpness: float  # of the sharpest part: its fine detail beside its coarse
+    # These two are taken at half the size, where noise and JPEG's blocks cannot pass for detail.
+    detail: float  # in the direction that has less
+    crispness: float  # as `sharpness`, in the direction that has more
 
 
 FLAWS: dict[str, Callable[[Looks], bool]] = {
@@ -33,13 +37,17 @@ FLAWS: dict[str, Callable[[Looks], bool]] = {
     "it shows no leaf, or was taken in infrared; fill the picture with a leaf, by daylight": lambda looks: (
         looks.leafy < 0.004
     ),
-    "blurred; hold still, and tap the leaf to focus": lambda looks: looks.sharpness < 0.125,
+    "blurred; hold still, and tap the leaf to focus": lambda looks: (
+        looks.sharpness < 0.125 or looks.detail < 5 or looks.crispness < 0.19
+    ),
 }
 
 
 def find_flaw(picture: Image.Image) -> str | None:
     if min(picture.size) < SMALLEST_SIDE:
         return "too small; send the photo at its full size"
+    if max(picture.size) > LONGEST_SHAPE * min(picture.size):
+        return "too long and thin; send an ordinary photo"
     looks = measure(picture)
     return next((flaw for flaw, has in FLAWS.items() if has(looks)), None)
 
@@ -53,7 +61,9 @@ def measure(picture: Image.Image) -> Looks:
     red, green, blue = pixels.transpose(2, 0, 1)
     top, bottom = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
     leafy = green - np.minimum(red, blue) > 12
-    grey = np.asarray(small.convert("L"), np.int16)
+    grey, halved = np.asarray(small.convert("L"), np.float32), np.asarray(small.convert("F").reduce(2))
+    fine, coarse = (np.percentile(_bends(halved, step), 99.5, axis=(1, 2)) for step in (1, 4))
+    finest, wider = (np.percentile(_bends(grey, step).sum(axis=0), 99.5) for step in (1, 4))
     return Looks(
         brightest=float(np.percentile(top, 95)),
         darkest=float(np.percentile(bottom, 2)),
@@ -61,13 +71,15 @@ def measure(picture: Image.Image) -> Looks:
         leafy=float(leafy.mean()),
         burnt=float(np.mean(bottom >= 245)),
         bleached=float(np.sum(leafy & (green >= 250)) / max(leafy.sum(), 1)),
-        sharpness=(_bend(grey, 1) - ROUNDING) / max(_bend(grey, 4), 1),
+        sharpness=float((finest - ROUNDING) / max(wider, 1)),
+        detail=float(fine.min()),
+        crispness=float((fine / np.maximum(coarse, 1)).max()),
     )
 
 
-def _bend(grey: NDArray[np.int16], step: int) -> float:
-    """How much the brightness bends over this many pixels, where it does so most."""
+def _bends(grey: NDArray[np.float32], step: int) -> NDArray[np.float32]:
+    """[down or across, row, column]: how much the brightness bends over this many pixels."""
     inner = grey[step:-step, step:-step]
     down = grey[: -2 * step, step:-step] + grey[2 * step :, step:-step] - 2 * inner
     across = grey[step:-step, : -2 * step] + grey[step:-step, 2 * step :] - 2 * inner
-    return float(np.percentile(np.abs(down) + np.abs(across), 99.5))
+    return np.asarray(np.abs([down, across]))

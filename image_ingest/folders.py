@@ -12,6 +12,7 @@ from store import cameras, photos
 from store.database import Database
 
 PATIENCE = timedelta(minutes=10)  # with an upload that has stalled half way
+EMPTY_PATIENCE = timedelta(seconds=30)
 MOST_AT_ONCE = 20  # so that a folder of thousands does not hold up the daemon's stop
 
 
@@ -20,6 +21,7 @@ class Watcher:
         self._camera, self._folder, self._is_whole = camera, folder, is_whole
         self._seen: dict[bytes, datetime] = {}  # since when each waiting file has been unchanged
         self._partial: set[bytes] = set()
+        self._old: set[bytes] | None = None  # those that were there at the start
 
     def scan(self, db: Database, now: datetime) -> None:
         """Queue each file that is new, whole, and unchanged since the last scan."""
@@ -35,6 +37,8 @@ class Watcher:
     def _scan(self, db: Database, now: datetime) -> None:
         files = {_stamp(path): path for path in photos_in(self._folder)}
         taken = cameras.watched_files(db, self._camera)
+        if self._old is None:
+            self._old = files.keys() - taken
         if files and (gone := taken - files.keys()):  # an empty folder may be a share that is not mounted
             cameras.forget_files(db, self._camera, gone)
         before, self._seen = (
@@ -42,7 +46,7 @@ class Watcher:
             {stamp: self._seen.get(stamp, now) for stamp in files if stamp not in taken},
         )
         self._partial &= self._seen.keys()
-        overdue = {stamp for stamp, since in self._seen.items() if now - since > PATIENCE}
+        overdue = {stamp for stamp, since in self._seen.items() if now - since > _patience(files[stamp])}
         steady = [stamp for stamp in self._seen if stamp in before and stamp not in self._partial - overdue]
         for stamp in steady[:MOST_AT_ONCE]:
             path = files[stamp]
@@ -54,7 +58,9 @@ class Watcher:
                 self._partial.add(stamp)
 
     def _take(self, db: Database, path: Path, stamp: bytes, now: datetime) -> None:
-        taken = min(now, datetime.fromtimestamp(path.stat().st_mtime, UTC))  # an old photo is no news
+        taken = now  # a camera's own clock may be years out
+        if self._old and stamp in self._old:  # but an archive is no news
+            taken = min(now, datetime.fromtimestamp(path.stat().st_mtime, UTC))
         try:
             image = read_photo(path)
         except PermissionError:
@@ -64,6 +70,10 @@ class Watcher:
         with db:
             photos.enqueue(db, self._camera, taken, image)
             cameras.remember_file(db, self._camera, stamp)
+
+
+def _patience(path: Path) -> timedelta:
+    return PATIENCE if path.stat().st_size else EMPTY_PATIENCE
 
 
 def _stamp(path: Path) -> bytes:

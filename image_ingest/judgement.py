@@ -39,19 +39,20 @@ def judge(classifier: Classifier, sight: Sight) -> Verdict:
     likeliest = tuple(
         (card.labels[n], round(float(probabilities[n]), 3)) for n in np.argsort(-probabilities)[:2]
     )
+    sure = max(card.calibration.sure, card.stricter.get(likeliest[0][0], 0))
+    doubt = None if probabilities.max() >= sure else TORN
     if familiar < card.calibration.familiar:
         doubt = LABORATORY if card.laboratory_only else FOREIGN
-    else:
-        doubt = None if probabilities.max() >= card.calibration.sure else TORN
     signature = (sight.gist / np.linalg.norm(sight.gist)).astype(np.float16).tobytes()
     return Verdict("unsure" if doubt else "ok", *likeliest[0], doubt, likeliest, signature)
 
 
 def _likeness_to_others(own: Classifier, sight: Sight) -> float:
     rivals = [rival for rival in _shipped() if rival.card.crop != own.card.crop]
-    if len(rivals) == len(_shipped()):  # a farm's own crop may well be one of the weeds, or their kin
+    shipped = next((each for each in _shipped() if each.card.crop == own.card.crop), None)
+    if not shipped:  # a farm's own crop may well be one of the weeds, or their kin
         return 0
-    if own.card.laboratory_only:  # to such a model, its own crop in a field looks like any other
+    if shipped.card.laboratory_only:  # to such a model, its own crop in a field looks like any other
         others = [rival.memory.gists for rival in rivals if rival.card.laboratory_only]
     else:
         others = [rival.memory.gists for rival in rivals] + [_weeds().gists]

@@ -11,6 +11,7 @@ from image_ingest.arrays import Arrays, Floats
 from image_ingest.catalogue import BACKBONE
 
 LENS = "lens.npz"
+TEXTURE_FEATURES = 64
 
 
 class Sight(NamedTuple):
@@ -27,13 +28,19 @@ class Lens(Arrays):
     gist_axes: Floats
 
     def see(self, tokens: Floats) -> Sight:
-        whole = (summarise(tokens) - self.gist_mean) / self.gist_spread
-        gist = whole / np.linalg.norm(whole) @ self.gist_axes
-        return Sight((tokens[1:] - self.patch_mean) @ self.patch_axes, gist)
+        patches = (tokens[1:] - self.patch_mean) @ self.patch_axes
+        whole = (summarise(tokens, patches) - self.gist_mean) / self.gist_spread
+        return Sight(patches, whole / np.linalg.norm(whole) @ self.gist_axes)
 
 
-def summarise(tokens: Floats) -> Floats:
-    return np.concatenate([tokens[0], tokens[1:].mean(axis=0)])
+def summarise(tokens: Floats, patches: Floats) -> Floats:
+    """The backbone's own summary, the mean patch, and the texture: which features go together in a patch."""
+    leading = patches[:, :TEXTURE_FEATURES]
+    leading = leading / np.linalg.norm(leading, axis=1, keepdims=True)
+    # The matrix's square root, which lifts what is rare in the photo against what fills it.
+    strengths, axes = np.linalg.eigh(leading.T @ leading / len(leading))
+    texture = axes * np.sqrt(np.maximum(strengths, 0)) @ axes.T
+    return np.concatenate([tokens[0], tokens[1:].mean(axis=0), texture[np.triu_indices(TEXTURE_FEATURES)]])
 
 
 @cache

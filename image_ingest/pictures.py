@@ -5,7 +5,7 @@ import warnings
 from pathlib import Path
 
 from pi_heif import register_heif_opener
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from image_ingest.settings import LARGEST_PHOTO, WHOLE, Region
 
@@ -25,7 +25,7 @@ SUFFIXES = (
     ".gif",
 )
 MOST_PIXELS = 52_000_000
-MOST_JPEG_PIXELS = 210_000_000  # a JPEG is shrunk as it is decoded
+MOST_JPEG_PIXELS = 210_000_000  # a baseline JPEG is shrunk as it is decoded
 MODEL_SIDE = 336  # the short side that the backbone can use
 KEPT_SIDE = 768
 
@@ -35,6 +35,10 @@ Image.MAX_IMAGE_PIXELS = None  # the limits above are checked instead, with a cl
 
 class Unusable(Exception):
     """The message tells the photographer what is wrong, and what to do."""
+
+
+class Broken(Unusable):
+    """The file may still be on its way."""
 
 
 def photos_in(folder: Path) -> list[Path]:
@@ -52,7 +56,7 @@ def read_photo(path: Path) -> bytes:
 def open_picture(image: bytes, side: int = MODEL_SIDE, region: Region = WHOLE) -> Image.Image:
     """The region of the upright picture, with a short side of at most `side`."""
     if not image:
-        raise Unusable("the file is empty; send the photo again")
+        raise Broken("the file is empty; send the photo again")
     if len(image) > LARGEST_PHOTO:
         raise Unusable(f"the file is over {LARGEST_PHOTO // 10**6} MB; send a smaller copy")
     left, top, right, bottom = region
@@ -61,10 +65,10 @@ def open_picture(image: bytes, side: int = MODEL_SIDE, region: Region = WHOLE) -
             picture = _decode(image, round(side / min(right - left, bottom - top)))
     except Unusable:
         raise
-    except Image.UnidentifiedImageError as error:
-        raise Unusable("this is not a photo; send a JPEG, PNG, WebP or HEIC file") from error
+    except UnidentifiedImageError as error:
+        raise Broken("this is not a photo; send a JPEG, PNG, WebP or HEIC file") from error
     except Exception as error:  # each decoder has its own
-        raise Unusable("the file is damaged or cut short; send the photo again") from error
+        raise Broken("the file is damaged or cut short; send the photo again") from error
     width, height = picture.size
     part = picture.crop(
         (round(left * width), round(top * height), round(right * width), round(bottom * height))
@@ -75,8 +79,8 @@ def open_picture(image: bytes, side: int = MODEL_SIDE, region: Region = WHOLE) -
 def is_whole(path: Path) -> bool:
     try:
         open_picture(read_photo(path))
-    except (Unusable, OSError):
-        return False
+    except (Unusable, OSError) as error:
+        return type(error) is Unusable  # waiting would not mend it
     return True
 
 
@@ -96,12 +100,15 @@ def to_jpeg(picture: Image.Image) -> bytes:
 
 def _decode(image: bytes, side: int) -> Image.Image:
     file = Image.open(io.BytesIO(image), formats=FORMATS)
-    most = MOST_JPEG_PIXELS if file.format in ("JPEG", "MPO") else MOST_PIXELS
+    shrinks = file.format in ("JPEG", "MPO") and not file.info.get("progressive")
+    most = MOST_JPEG_PIXELS if shrinks else MOST_PIXELS
     if file.width * file.height > most:
         raise Unusable(f"the picture has over {most // 10**6} megapixels; send a smaller copy")
     profile = file.info.get("icc_profile")
     file.draft(None, (side, side))
     ImageOps.exif_transpose(file, in_place=True)
+    if file.mode.startswith(("I", "F")):  # deep greys, which conversion would burn out
+        raise Unusable("it has no colour; take it in colour, by daylight")
     if file.has_transparency_data:
         layer = _shrink(file.convert("RGBA"), side)
         picture = Image.alpha_composite(Image.new("RGBA", layer.size, "white"), layer).convert("RGB")

@@ -11,9 +11,11 @@ from image_ingest.settings import LARGEST_PHOTO, CameraSettings
 
 WAIT_SECONDS = 20
 
+_REFUSED = "it refused the login; check username and password_file"
+
 # What ffmpeg may say, and what is told instead.
 _RTSP_FAULTS = {
-    b"Unauthorized": "it refused the login; check username and password_file",
+    b"Unauthorized": _REFUSED,
     b"Not Found": "it has no such stream; check url",
     b"Connection refused": "it cannot be reached; check its power and url",
 }
@@ -42,7 +44,7 @@ def _over_http(url: str, login: tuple[str, str] | None) -> bytes:
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise Failure(f"it cannot be reached ({type(error).__name__}); check its power and url") from None
     if response.status_code in (401, 403):
-        raise Failure(_RTSP_FAULTS[b"Unauthorized"])
+        raise Failure(_REFUSED)
     if not response.is_success:
         raise Failure(f"it answered with HTTP {response.status_code}; check url")
     if response.headers.get("content-type", "").startswith(("text/html", "application/json", "multipart/")):

@@ -1,5 +1,9 @@
-"""The backbone in torch: DINOv2-small, reading any set of patches. For export, and for CUDA."""
+"""The backbone in torch: DINOv2-small, reading any set of patches. For export, and for CUDA.
 
+`python -m image_ingest.transformer facebook/dinov2-small` remakes the shipped file.
+"""
+
+import sys
 import tempfile
 from pathlib import Path
 from typing import Self
@@ -9,6 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from image_ingest.catalogue import BACKBONE
 from image_ingest.patches import SIDE
 from learning.export import export_network
 
@@ -144,3 +149,7 @@ def _pretrained_block(given: dict[str, Tensor], layer: str, kind: str) -> dict[s
         "widen": part("mlp.fc1"),
         "narrow": part("mlp.fc2") * given[f"{layer}.layer_scale2.lambda1"],
     }
+
+
+if __name__ == "__main__":
+    Transformer.pretrained(sys.argv[1]).export(BACKBONE)

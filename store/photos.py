@@ -1,10 +1,9 @@
 """Photos that wait for a diagnosis, and the findings that they become."""
 
-from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from farm.clock import from_micros, to_micros
+from farm.clock import DAY, from_micros, to_micros
 from farm.findings import HEALTHY, Diagnosis, Finding
 from store import cameras
 from store.database import Database
@@ -12,6 +11,7 @@ from store.database import Database
 # One camera may take only a share of the queue, so that its flood shuts no other out.
 QUEUE_PHOTOS, QUEUE_BYTES = 2000, 400_000_000
 CAMERA_PHOTOS, CAMERA_BYTES = 500, 100_000_000
+BATCH_BYTES = 10_000_000
 
 # A person's label overrules the model.
 _FINDINGS = """
@@ -46,6 +46,7 @@ class Labelled(NamedTuple):
     label: str
     camera: str | None
     view: int
+    day: int
 
 
 def has_room(db: Database, camera: str, size: int) -> bool:
@@ -71,13 +72,15 @@ def queue_length(db: Database) -> int:
 
 
 def next_queued(db: Database, count: int) -> list[Queued]:
-    """The cameras take turns."""
+    """The cameras take turns. Large photos come in smaller batches."""
     rows = db.execute(
         """SELECT photo_queue.* FROM (
-            SELECT id, row_number() OVER (PARTITION BY camera ORDER BY id) AS turn
-            FROM photo_queue ORDER BY turn, id LIMIT ?
-        ) CROSS JOIN photo_queue USING (id)""",
-        (count,),
+            SELECT id, turn, total(size) OVER (ORDER BY turn, id) - size AS before FROM (
+                SELECT id, length(image) AS size, row_number() OVER (PARTITION BY camera ORDER BY id) AS turn
+                FROM photo_queue
+            ) ORDER BY turn, id LIMIT ?
+        ) CROSS JOIN photo_queue USING (id) WHERE before < ?""",
+        (count, BATCH_BYTES),
     )
     return [Queued(id, camera, from_micros(time), image) for id, camera, time, image in rows]
 
@@ -103,18 +106,19 @@ def add_finding(
 
 def recent_views(db: Database, origin: Origin, count: int) -> list[tuple[int, bytes]]:
     """The view and signature of this camera's newest usable photos of this field."""
-    return db.execute(
+    rows = db.execute(
         """SELECT coalesce(repeats, id), signature FROM findings
         WHERE field = ? AND camera IS ? AND signature IS NOT NULL ORDER BY time DESC LIMIT ?""",
         (origin.field, origin.camera, count),
-    ).fetchall()
+    )
+    return list(rows)
 
 
 def findings(db: Database, field: str, since: datetime) -> list[Finding]:
-    """Oldest first. A view that is repeated counts once for each disease: as its first sure photo, if any."""
+    """Oldest first. A repeated view counts once for each disease: as its newest sure photo, if any."""
     rows = db.execute(
         f"""SELECT * FROM (
-            SELECT *, row_number() OVER (PARTITION BY view, disease ORDER BY status != 'ok', time, id) AS rank
+            SELECT *, row_number() OVER (PARTITION BY view, disease ORDER BY status != 'ok', id DESC) AS rank
             FROM ({_FINDINGS} WHERE field = ? AND time >= ?)
         ) WHERE rank = 1 ORDER BY time, id""",
         (field, to_micros(since)),
@@ -134,18 +138,29 @@ def find(db: Database, id: int) -> tuple[Finding, str | None] | None:
 
 
 def newest_finding(db: Database) -> int:
-    return int(db.execute("SELECT coalesce(max(id), 0) FROM findings").get)
+    """Grows with each finding, and with each that is corrected."""
+    corrected = db.execute("SELECT count(*) FROM findings WHERE label IS NOT NULL").get
+    return int(db.execute("SELECT coalesce(max(id), 0) FROM findings").get + corrected)
 
 
 def set_label(db: Database, id: int, label: str) -> None:
-    db.execute("UPDATE findings SET label = ? WHERE id = ?", (label, id))
+    """The model's same mistake on other photos of that view is withdrawn too."""
+    with db:
+        db.execute("UPDATE findings SET label = ? WHERE id = ?", (label, id))
+        db.execute(
+            """UPDATE findings SET status = 'unusable', disease = NULL, score = NULL,
+                reason = 'another photo of this view was corrected'
+            WHERE label IS NULL AND disease != ? AND (coalesce(repeats, id), disease) =
+                (SELECT coalesce(repeats, id), disease FROM findings WHERE id = ?)""",
+            (label, id),
+        )
 
 
 def labelled(db: Database, crop: str) -> list[Labelled]:
     rows = db.execute(
-        """SELECT photo, label, camera, coalesce(repeats, id) FROM findings
+        """SELECT photo, label, camera, coalesce(repeats, id), time / ? FROM findings
         WHERE crop = ? AND label IS NOT NULL AND photo IS NOT NULL ORDER BY id""",
-        (crop,),
+        (DAY, crop),
     )
     return [Labelled(*row) for row in rows]
 
@@ -158,7 +173,7 @@ def kept_bytes(db: Database) -> int:
     return int(db.execute("SELECT total(size) FROM findings WHERE photo IS NOT NULL").get)
 
 
-def kept_by_worth(db: Database) -> Iterator[Kept]:
+def kept_by_worth(db: Database) -> list[Kept]:
     """Least worth keeping first: the labelled are kept longest, then those that show a disease."""
     rows = db.execute(
         """SELECT id, photo, size FROM findings WHERE photo IS NOT NULL
@@ -166,7 +181,7 @@ def kept_by_worth(db: Database) -> Iterator[Kept]:
             time""",
         (HEALTHY,),
     )
-    return (Kept(*row) for row in rows.fetchall())
+    return [Kept(*row) for row in rows]
 
 
 def _finding(row: tuple[Any, ...]) -> Finding:

@@ -86,7 +86,7 @@ def _command() -> str:
 
 def _describe(card: PhotoCard) -> str:
     scores = card.scores["cross_validation"]
-    answers = f"{scores['ok']:.0%} were ok, and {scores['ok_right']:.0%} of those right"
+    answers = f"{scores['ok']:.0%} were sure enough to be ok"
     return (
         f"{card.crop}: held out in turn, {scores['accuracy']:.0%} of {scores['photos']} photos were right; "
         f"{answers if scores['ok'] else 'none was sure enough to be ok, so add more'}."

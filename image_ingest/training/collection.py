@@ -35,8 +35,8 @@ def read_collection(folder: Path) -> list[Example]:
 
 def corrected_findings(db: Database, state_dir: Path, crop: str) -> list[Example]:
     return [
-        Example(state_dir / photo, label, camera or OWN_SOURCE, f"view {view}")
-        for photo, label, camera, view in photos.labelled(db, crop)
+        Example(state_dir / photo, label, camera or OWN_SOURCE, f"view {view}, day {day}")
+        for photo, label, camera, view, day in photos.labelled(db, crop)
     ]
 
 

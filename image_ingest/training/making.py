@@ -5,19 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
 from farm.errors import BadInput
 from image_ingest.arrays import Floats
 from image_ingest.catalogue import BACKBONE, PREFIX
 from image_ingest.classifier import Classifier, PhotoCard
 from image_ingest.judgement import WEEDS, Weeds
-from image_ingest.lens import LENS, Lens, summarise
+from image_ingest.lens import LENS, TEXTURE_FEATURES, Lens, summarise
 from image_ingest.training.collection import read_collection
 from image_ingest.training.credits import DINOV2, LABORATORY, credits_for
 from image_ingest.training.features import Features, load_tokens
 from image_ingest.training.lessons import Lessons
 from image_ingest.training.remembering import HeldOut, calibrate, recall_held_out, remember
-from image_ingest.training.spotting import train_spotter
+from image_ingest.training.spotting import BATCH, train_spotter
 from learning.folder import Card
 from learning.training import is_leader
 
@@ -25,8 +26,8 @@ logger = logging.getLogger(__name__)
 
 OTHER = "other"  # the folder of plants that are none of the crops
 PATCH_FEATURES, GIST_FEATURES = 320, 224
-LENS_PHOTOS, LENS_PATCHES = 3000, 40_000
-EPOCHS = 12
+LENS_PHOTOS = 3000
+EPOCHS, MOST_STEPS = 20, 1300
 
 
 def make_all(
@@ -59,8 +60,9 @@ def make_all(
     return cards
 
 
-def make_classifier(crop: str, lessons: Lessons, command: str, epochs: int = EPOCHS) -> Classifier:
-    spotter, classes = train_spotter(lessons, epochs), lessons.codes(lessons.labels)
+def make_classifier(crop: str, lessons: Lessons, command: str, most_steps: int = MOST_STEPS) -> Classifier:
+    steps = min(EPOCHS * len(lessons.examples) // BATCH + 1, most_steps)
+    spotter, classes = train_spotter(lessons, steps), lessons.codes(lessons.labels)
     memory = remember(lessons.gists, classes, len(lessons.labels))
     logits = [
         spotter.logits(sight.patches)[fold]
@@ -82,21 +84,19 @@ def make_classifier(crop: str, lessons: Lessons, command: str, epochs: int = EPO
 
 
 def grind_lens(files: Sequence[Path]) -> Lens:
-    random = np.random.default_rng(0)
-    chosen = random.permutation(len(files))[:LENS_PHOTOS]
-    wholes, parts = [], []
-    for tokens in (load_tokens(files[number]) for number in chosen):
-        wholes.append(summarise(tokens))
-        parts.append(tokens[1 + random.permutation(len(tokens) - 1)[: LENS_PATCHES // len(chosen)]])
-    gist_mean, gist_spread, gist_axes, _ = _principal_axes(np.stack(wholes), GIST_FEATURES)
-    mean, spread, axes, variances = _principal_axes(np.concatenate(parts), PATCH_FEATURES)
+    chosen = [files[number] for number in np.random.default_rng(0).permutation(len(files))[:LENS_PHOTOS]]
+    patches = np.concatenate([load_tokens(file)[1::7] for file in chosen[: LENS_PHOTOS // 5]])
+    mean, spread, axes, variances = _principal_axes(patches, PATCH_FEATURES)
     # Half way to white: a lesion moves a patch less than the background does.
-    gains = variances**-0.25 / np.sqrt(variances).mean() ** 0.5
-    return Lens(mean, axes * gains / spread[:, None], gist_mean, gist_spread, gist_axes)
+    axes = axes * variances**-0.25 / np.sqrt(variances).mean() ** 0.5 / spread[:, None]
+    leading = axes[:, :TEXTURE_FEATURES].copy()
+    wholes = np.stack(
+        [summarise(tokens, (tokens[1:] - mean) @ leading) for tokens in map(load_tokens, chosen)]
+    )
+    return Lens(mean, axes, *_principal_axes(wholes, GIST_FEATURES)[:3])
 
 
 def _principal_axes(rows: Floats, count: int) -> tuple[Floats, Floats, Floats, Floats]:
     mean, spread = rows.mean(axis=0), rows.std(axis=0) + 1e-3
-    standard = (rows - mean) / spread
-    variances, axes = np.linalg.eigh(standard.T @ standard / len(rows))
-    return mean, spread, axes[:, ::-1][:, :count].copy(), np.maximum(variances[::-1][:count], 1e-3)
+    _, lengths, axes = randomized_svd((rows - mean) / spread, count, n_iter=3, random_state=0)
+    return mean, spread, axes.T, np.maximum(lengths**2 / len(rows), 1e-3)

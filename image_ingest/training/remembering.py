@@ -9,13 +9,13 @@ from image_ingest.arrays import Codes, Floats
 from image_ingest.classifier import Calibration, Memory, kernel
 from learning.scoring import Confusion
 
-RIDGE = 0.2
+RIDGE = 0.12
 NO_FOLD = -1  # of a photo that is never held out
 
 # Of held-out photos, the percentages that fall below `foreign` and `familiar`.
-FOREIGN_SHARE, UNFAMILIAR_SHARE = 1, 8
-AIMED_PRECISION = 0.92  # a little over the 90 % that an `ok` promises
-LEAST_SURE = 0.7
+FOREIGN_SHARE, UNFAMILIAR_SHARE = 1, 5
+AIMED_PRECISION = 0.91  # a little over the 90 % that an `ok` promises
+LEAST_SURE, LEAST_FAMILIAR = 0.7, 0.4  # however few or varied the photos are
 
 
 class HeldOut(NamedTuple):
@@ -47,6 +47,8 @@ def calibrate(held: HeldOut, prior: Floats) -> tuple[Calibration, dict[str, floa
     """With the scores that it gives on those photos."""
     foreign, familiar = np.percentile(held.familiarity, [FOREIGN_SHARE, UNFAMILIAR_SHARE]).round(3).tolist()
 
+    familiar = max(familiar, LEAST_FAMILIAR)
+
     def blend(calibration: Calibration) -> Floats:
         return calibration.blend(held.logits, prior, held.votes, held.familiarity)
 
@@ -57,7 +59,7 @@ def calibrate(held: HeldOut, prior: Floats) -> tuple[Calibration, dict[str, floa
         Calibration(
             spotter_weight=tenths / 10, memory_weight=halves / 2, foreign=foreign, familiar=familiar, sure=1
         )
-        for tenths, halves in product(range(1, 16), range(21))
+        for tenths, halves in product(range(1, 21), range(21))
     )
     best = min(candidates, key=surprise)
     scores, guesses = blend(best).max(axis=1), blend(best).argmax(axis=1)
@@ -65,7 +67,7 @@ def calibrate(held: HeldOut, prior: Floats) -> tuple[Calibration, dict[str, floa
     best.sure = _least_sure(scores[known], right[known])
     ok = known & (scores >= best.sure)
     summary = Confusion.of(held.classes.astype(str).tolist(), guesses.astype(str).tolist()).summary()
-    summary |= {"ok": ok.mean(), "ok_right": right[ok].sum() / max(ok.sum(), 1)}
+    summary["ok"] = float(ok.mean())
     return best, {"photos": len(ok)} | {name: round(float(value), 3) for name, value in summary.items()}
 
 

@@ -1,5 +1,7 @@
 """Training the spotter, from photos that are labelled only as wholes."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -16,6 +18,8 @@ OWN_PATCHES = 128  # drawn afresh each time that a photo is shown
 BORROWED_PATCHES = 16
 DISCOUNT = 4.0  # in logits
 DROPOUT = 0.2
+# All of a photo's patches are shifted alike, as by another camera. A small collection needs more of it.
+SHIFT, SMALL_SHIFT, SMALL_COLLECTION = 0.6, 1.0, 1000
 SMOOTHING = 0.05
 FEWEST_COUNTED = 30  # photos of a class in a source, when balancing them
 LEARNING_RATE = 4e-3
@@ -42,7 +46,7 @@ class Network(nn.Module):
         return (units.transpose(1, 2) @ (kept * self.output)).float().logsumexp(2)
 
 
-def train_spotter(lessons: Lessons, epochs: int) -> Spotter:
+def train_spotter(lessons: Lessons, steps: int) -> Spotter:
     classes = lessons.codes(lessons.labels)
     sources = np.unique([example.source for example in lessons.examples], return_inverse=True)[1]
     counts = np.zeros((sources.max() + 1, len(lessons.labels)))
@@ -69,7 +73,8 @@ def train_spotter(lessons: Lessons, epochs: int) -> Spotter:
         return [torch.from_numpy(array) for array in batch]
 
     network = Network(lessons.patches[0].shape[1], len(lessons.labels))
-    fit(network, draw, _loss, Plan(epochs * len(classes) // BATCH + 1, LEARNING_RATE, weight_decay=0.1))
+    loss = partial(_loss, SMALL_SHIFT if len(classes) < SMALL_COLLECTION else SHIFT)
+    fit(network, draw, loss, Plan(steps, LEARNING_RATE, weight_decay=0.1))
     return Spotter(
         network.hidden.detach().unflatten(1, (FOLDS, UNITS)).transpose(0, 1).contiguous().numpy(),
         network.hidden_bias.detach().view(FOLDS, 1, UNITS).numpy(),
@@ -79,9 +84,12 @@ def train_spotter(lessons: Lessons, epochs: int) -> Spotter:
     )
 
 
-def _loss(network: nn.Module, patches: Tensor, classes: Tensor, in_source: Tensor, folds: Tensor) -> Tensor:
+def _loss(
+    shift: float, network: nn.Module, patches: Tensor, classes: Tensor, in_source: Tensor, folds: Tensor
+) -> Tensor:
     """Classes that a photo's source lacks are discounted, so that knowing the source earns little."""
-    logs = (network(patches.float()) - DISCOUNT * ~in_source[:, None]).log_softmax(2)
+    shifted = patches + shift * torch.randn(len(patches), 1, patches.shape[2], device=patches.device)
+    logs = (network(shifted) - DISCOUNT * ~in_source[:, None]).log_softmax(2)
     own = functional.one_hot(classes, in_source.shape[1])
     wanted = (1 - SMOOTHING) * own + SMOOTHING * in_source / in_source.sum(1, keepdim=True)
     errors: Tensor = -(logs * wanted[:, None]).sum(2)

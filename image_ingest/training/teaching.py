@@ -51,6 +51,9 @@ def teach(crop: str, shipped: Classifier | None, lessons: Lessons, command: str)
         crop=crop,
         labels=labels,
         calibration=calibration,
+        stricter=dict.fromkeys(sorted(set(labels) - set(lessons.labels)), shipped.card.calibration.sure)
+        if shipped
+        else {},
     )
     return Classifier(card, spotter, memory)
 

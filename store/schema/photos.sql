@@ -24,6 +24,7 @@ CREATE TABLE findings (
     signature BLOB -- by which a later photo of the same view is known
 );
 CREATE INDEX findings_by_field ON findings (field, time);
+CREATE INDEX findings_labelled ON findings (crop) WHERE label IS NOT NULL;
 CREATE INDEX findings_with_photo ON findings (size) WHERE photo IS NOT NULL;
 
 CREATE TABLE cameras (

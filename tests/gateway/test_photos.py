@@ -89,6 +89,19 @@ def test_queued_photos_become_findings(db, configure, worker, blight):
     assert "camera stray: last photo 2026-07-01T06:30:00Z; in no field" in status
 
 
+def test_a_damaged_model_does_not_block_the_queue(db, configure, worker, blight):
+    config = configure()
+    (config.state_dir / "models/photos-wheat").mkdir(parents=True)
+    (config.state_dir / "models/photos-wheat/card.json").write_text("{")
+    for camera in ("ear", "cam"):
+        photos.enqueue(db, camera, NOON, blight)
+    run(photo_work.jobs(config, worker), db, NOON)
+    assert verdicts(db, "north") == [("ok", "early_blight")]
+    [wheat] = photos.findings(db, "east", NOON)
+    assert "cannot read the model" in wheat.diagnosis.reason
+    assert wheat.photo
+
+
 def test_a_camera_is_polled_by_day_and_reported_when_dead(db, configure, worker, blight):
     with http_camera(blight, heard=(heard := [])) as address:
         config = configure(url=f"http://{address}/snap")
@@ -125,6 +138,7 @@ def test_an_upload_is_explained_and_can_be_corrected(api, db, blight):
     ):
         assert Image.open(io.BytesIO(image)).size == (256, 256)
 
+    assert "'healthy'?" in api.put(f"/api/findings/{answer['id']}/label?disease=helthy").text
     api.put(f"/api/findings/{answer['id']}/label?disease=Late blight").raise_for_status()
     assert [each["disease"] for each in api.get("/api/findings").json()] == ["late_blight"]
     assert [each.label for each in photos.labelled(db, "potato")] == ["late_blight"]

@@ -34,16 +34,21 @@ def counted(db, since=START):
 def test_a_repeated_view_counts_once_for_each_disease(db, add):
     healthy = add(0, "ok", "healthy", view=0)
     add(1, "unsure", "leaf_blast", view=0)
-    sure, again = add(2, "ok", "leaf_blast", view=0), add(3, "ok", "leaf_blast", view=0)
+    add(2, "ok", "leaf_blast", view=0)
+    sure = add(3, "ok", "leaf_blast", view=0)
     other_leaf = add(4, "ok", "leaf_blast", view=1)
     other_camera = add(5, "ok", "leaf_blast", view=0, camera="phone")
     assert counted(db) == [healthy, sure, other_leaf, other_camera]
-    assert counted(db, START + timedelta(hours=3)) == [again, other_leaf, other_camera]
+    assert counted(db, START + timedelta(hours=3)) == [sure, other_leaf, other_camera]
 
 
 def test_a_fixed_camera_has_one_view(db, add):
     ids = [add(hour, "ok", "leaf_blast", view=hour, fixed=True) for hour in range(3)]
-    assert counted(db) == ids[:1]
+    assert counted(db) == ids[-1:]
+    before = photos.newest_finding(db)
+    photos.set_label(db, ids[0], "healthy")
+    assert {each.diagnosis.disease for each in photos.findings(db, "north", START)} == {"healthy", None}
+    assert photos.newest_finding(db) > before
 
 
 def test_the_budget_keeps_labelled_photos_and_findings_first(db, add, tmp_path):

@@ -42,13 +42,13 @@ def test_a_half_written_file_is_waited_for_and_taken_once(db, folder, jpeg):
     assert scan(Watcher("cam", folder, is_whole), db) == [jpeg]  # after a restart
 
 
-def test_a_reused_name_is_a_new_photo_with_its_own_time(db, folder, jpeg):
+def test_a_reused_name_is_a_new_photo_and_only_one_found_at_the_start_is_old(db, folder, jpeg):
     watcher = Watcher("cam", folder, is_whole)
     for seconds in (1000, 2000):
         (folder / "latest.jpg").write_bytes(jpeg)
         os.utime(folder / "latest.jpg", (seconds, seconds))
         scan(watcher, db)
-    assert [photo.time.timestamp() for photo in photos.next_queued(db, 9)] == [1000, 2000]
+    assert [photo.time.timestamp() for photo in photos.next_queued(db, 9)] == [1000, NOW.timestamp()]
 
 
 def test_an_upload_that_never_ends_is_handed_on_to_be_refused(db, folder, jpeg):

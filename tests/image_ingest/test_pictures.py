@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -46,6 +47,12 @@ FORMS = {
 def test_every_form_gives_the_upright_picture(leaf, form):
     picture = open_picture(FORMS[form](leaf))
     assert np.abs(np.asarray(picture, float) - np.asarray(leaf)).mean() < 8
+
+
+def test_heic_is_read():
+    picture = open_picture(Path(__file__).with_name("green-over-red.heic").read_bytes())
+    assert picture.getpixel((32, 8)) == pytest.approx((0, 128, 0), abs=8)
+    assert picture.getpixel((32, 56)) == pytest.approx((255, 0, 0), abs=8)
 
 
 def test_what_is_transparent_is_white():
@@ -108,6 +115,9 @@ def tinted(picture, red, green, blue):
         (lambda leaf: leaf.filter(ImageFilter.GaussianBlur(4)), "blurred"),
         (lambda leaf: leaf.point(lambda level: level * 3 + 90), "glare"),
         (lambda leaf: leaf.resize((20, 20)), "too small"),
+        (lambda leaf: leaf.resize((60_000, 32)), "too long"),
+        (lambda leaf: open_picture(saved(leaf.filter(ImageFilter.GaussianBlur(8)), quality=85)), "blurred"),
+        (lambda leaf: open_picture(saved(leaf.filter(ImageFilter.GaussianBlur(16)), quality=85)), "blurred"),
     ],
 )
 def test_a_spoilt_photo_is_told_why(leaf, spoil, reason):

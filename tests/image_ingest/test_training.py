@@ -7,9 +7,9 @@ import pytest
 
 from farm.errors import BadInput
 from image_ingest.classifier import load_classifier
+from image_ingest.training import making
 from image_ingest.training.collection import Example, read_collection
 from image_ingest.training.lessons import Lessons
-from image_ingest.training.making import make_classifier
 from image_ingest.training.teaching import check_enough, teach
 
 AXES = np.eye(16, dtype=np.float32)
@@ -35,7 +35,9 @@ def photograph(seed, **sources):
 def classifier(tmp_path_factory):
     folder = tmp_path_factory.mktemp("model")
     lessons = photograph(0, paper=["healthy", "blast"], mud=["healthy", "spot"])
-    make_classifier("rice", lessons, "", epochs=30).write(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(making, "EPOCHS", 80)  # so few photos make few steps
+        making.make_classifier("rice", lessons, "").write(folder)
     return load_classifier(folder)
 
 
