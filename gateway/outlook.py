@@ -90,7 +90,10 @@ def correct_forecasts(config: Config, db: Database, now: datetime) -> None:
         if best := improve(forecaster, station, current):
             forecasts.save_correction(db, site, forecaster.version, hour, best)
             if not np.array_equal(best.weights, current.weights):
-                log.info("a better correction took over the forecast for %s", ", ".join(sensors))
+                log.info(
+                    "the forecast's correction for %s changed, having lost on later weather",
+                    ", ".join(sensors),
+                )
 
 
 def status_lines(db: Database, config: Config) -> list[str]:

@@ -40,7 +40,8 @@ def read_records(paths: Sequence[Path], config: Config | None) -> list[Record]:
         if path.is_dir():
             records += [_listed(row, path) for row in tables.read_records(path / INDEX, _NEEDED, _OPTIONAL)]
         elif config:
-            records.append(farm_record(path.name, config, read_weather(path, config.farm.timezone)))
+            name = path.name.removesuffix(".gz").removesuffix(".csv")  # as a folder's index would name it
+            records.append(farm_record(name, config, read_weather(path, config.farm.timezone)))
         else:
             raise BadInput(f"{path}: its position is unknown; give --config, or a folder with a {INDEX}")
     if not records:

@@ -15,14 +15,11 @@ from forecaster.weather.examples import Examples
 from forecaster.weather.features import GUESSES
 from forecaster.weather.history import FORECAST, LEAD_HOURS
 from forecaster.weather.quantiles import LEVELS
+from learning.layers import constant, squared_distances
 
 KEPT = 3000  # examples, which both models must carry with them
 INPUT_AXES = 32
 OUTPUT_AXES = 24
-
-
-def _constant(values: np.ndarray) -> nn.Parameter:
-    return nn.Parameter(torch.tensor(np.ascontiguousarray(values), dtype=torch.float32), requires_grad=False)
 
 
 def _flatten(steps: Tensor, context: Tensor, day: Tensor) -> Tensor:
@@ -50,26 +47,25 @@ class ExampleModel(nn.Module, ABC):
 
         # Neighbouring rows are from the same weeks, so keep rows from all over.
         kept = np.arange(len(flat)) % max(len(flat) // KEPT, 2) == 0
-        self.axes, self.points = _constant(axes), _constant(points[kept])
-        self.shapes = _constant(targets.components_)
+        self.axes, self.points = constant(axes), constant(points[kept])
+        self.shapes = constant(targets.components_)
         self.learn(points[kept], targets.transform(filled[kept]))
 
-        self.spread = _constant(np.zeros((len(FORECAST), LEAD_HOURS, len(LEVELS))))
+        self.spread = constant(np.zeros((len(FORECAST), LEAD_HOURS, len(LEVELS))))
         others = np.flatnonzero(~kept)[:: max(len(flat) // KEPT, 1)]
         middle = self(*(torch.from_numpy(part[others]) for part in inputs))[..., 0].numpy()
         spread = np.nanquantile(outcome[others] - middle, LEVELS, axis=0)
-        self.spread = _constant(np.nan_to_num(np.moveaxis(spread, 0, -1)))
+        self.spread = constant(np.nan_to_num(np.moveaxis(spread, 0, -1)))
 
     @abstractmethod
     def learn(self, points: np.ndarray, targets: np.ndarray) -> None: ...
 
     @abstractmethod
-    def predict(self, squared_distances: Tensor) -> Tensor: ...
+    def predict(self, squared: Tensor) -> Tensor: ...
 
     def forward(self, steps: Tensor, context: Tensor, day: Tensor) -> Tensor:
         here = _flatten(steps, context, day) @ self.axes
-        squared = here.square().sum(1, keepdim=True) - 2 * here @ self.points.T + self.points.square().sum(1)
-        middle = self.predict(squared) @ self.shapes
+        middle = self.predict(squared_distances(here, self.points)) @ self.shapes
         return torch.unflatten(middle, 1, (len(FORECAST), LEAD_HOURS, 1)) + self.spread
 
 
@@ -83,10 +79,10 @@ class SupportVectors(ExampleModel):
                 kernel, target
             )
             duals[machine.support_, axis], offsets[axis] = machine.dual_coef_[0], machine.intercept_[0]
-        self.duals, self.offsets = _constant(duals), _constant(offsets)
+        self.duals, self.offsets = constant(duals), constant(offsets)
 
-    def predict(self, squared_distances: Tensor) -> Tensor:
-        return torch.exp(-self.gamma * squared_distances) @ self.duals + self.offsets
+    def predict(self, squared: Tensor) -> Tensor:
+        return torch.exp(-self.gamma * squared) @ self.duals + self.offsets
 
 
 class Neighbours(ExampleModel):
@@ -94,7 +90,7 @@ class Neighbours(ExampleModel):
         choices = {"n_neighbors": [10, 20, 40, 80]}
         search = GridSearchCV(KNeighborsRegressor(), choices, scoring="neg_mean_absolute_error")
         self.count = search.fit(points, targets).best_params_["n_neighbors"]
-        self.targets = _constant(targets)
+        self.targets = constant(targets)
 
-    def predict(self, squared_distances: Tensor) -> Tensor:
-        return self.targets[squared_distances.topk(self.count, largest=False).indices].mean(1)
+    def predict(self, squared: Tensor) -> Tensor:
+        return self.targets[squared.topk(self.count, largest=False).indices].mean(1)

@@ -86,7 +86,7 @@ def retrain(
     if not is_leader():
         return None
     untouched = [network_path(current.folder, kind) for kind in Kind if kind not in current.kinds]
-    for path in (*untouched, current.folder / CARD):
+    for path in (*untouched, current.folder / PATTERNS, current.folder / CARD):
         shutil.copyfile(path, draft / path.name)
     challenger = Forecaster(draft, current.kinds)
     ratios = _losses(challenger, later) / np.maximum(before := _losses(current, later), 1e-9)

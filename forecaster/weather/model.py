@@ -10,7 +10,8 @@ import numpy as np
 
 from farm.errors import Failure
 from forecaster.weather.features import describe
-from forecaster.weather.history import FORECAST, Hours, Singles, Station
+from forecaster.weather.history import FORECAST, HISTORY_HOURS, SOIL, Hours, Singles, Station
+from forecaster.weather.physics import day_angle
 from forecaster.weather.quantiles import adjust
 from forecaster.weather.settings import BLEND, Kind
 from forecaster.weather.trajectories import Patterns
@@ -26,6 +27,8 @@ PATTERNS = "patterns.npz"
 # day its spread is widened by this much, which was measured at stations left out of training.
 STRANGENESS = 0.15
 
+_LAG_HOURS = 3  # by which one quantity may end before the others, and still be forecast with them
+_AGES = np.arange(HISTORY_HOURS)[::-1]
 _BATCH = 32  # ONNX Runtime keeps the memory of its largest batch
 
 
@@ -46,9 +49,7 @@ class Forecaster:
 
     @cached_property
     def patterns(self) -> Patterns:
-        """A model that was tuned to a farm has none of its own, and borrows the shipped one's."""
-        own = self.folder / PATTERNS
-        return Patterns.read(own if own.exists() else SHIPPED / NAME / PATTERNS)
+        return Patterns.read(self.folder / PATTERNS)
 
     def quantiles(self, station: Station, starts: Hours) -> Singles:
         """`[start, quantity, lead, level]`, each from the hours before its start. NaN if there are none."""
@@ -56,12 +57,34 @@ class Forecaster:
         return np.concatenate([self._forecast(station, batch) for batch in batches])
 
     def _forecast(self, station: Station, starts: Hours) -> Singles:
+        """The networks take every quantity to be fresh, so one that ended early is shown no later hour."""
         history = station.before(starts)
+        quantiles, known = self._run(history, station, starts), np.isfinite(history)
+        for row in range(len(FORECAST)):
+            age = known[:, row, ::-1].argmax(axis=1)
+            later = age[:, None, None] > _AGES
+            if (stale := (age > _LAG_HOURS) & (known & later).any(axis=(1, 2))).any():
+                cut = np.where(later, np.nan, history)[stale]
+                quantiles[stale, row] = self._run(cut, station, starts[stale])[:, row]
+        return quantiles
+
+    def _run(self, history: Singles, station: Station, starts: Hours) -> Singles:
+        if (airless := np.isnan(history[:, :SOIL]).all(axis=(1, 2))).any():
+            history = history.copy()
+            history[airless, :SOIL] = _plain_air(history[airless, SOIL], starts[airless], station.longitude)
         inputs, base, scale = describe(history, starts, station.latitude, station.longitude)
+        base[airless, :SOIL] = np.nan
         total = sum(network.run(None, inputs._asdict())[0] for network in self._networks)
         quantiles = base[..., None] + scale[..., None] / len(self._networks) * total
         days = np.isfinite(history[:, : len(FORECAST)]).sum(axis=2, keepdims=True) / 24
         return adjust(quantiles, widen=1 + STRANGENESS / np.sqrt(np.maximum(days, 1)))
+
+
+def _plain_air(soil: Singles, starts: Hours, longitude: float) -> Singles:
+    """A mild day for each hour of a lone soil probe: the networks have hardly met soil without air."""
+    warmth = -np.cos(day_angle(starts[:, None] - 1 - _AGES, longitude) - np.pi / 4)
+    warmth[np.isnan(soil)] = np.nan
+    return np.stack([18 + 5 * warmth, 70 - 18 * warmth], axis=1)
 
 
 def load_forecaster(state_dir: Path | None = None, kinds: tuple[Kind, ...] = BLEND) -> Forecaster:

@@ -32,24 +32,31 @@ def main(
         raise BadInput("say where the weather was measured, with both --latitude and --longitude")
     forecaster = load_forecaster(config.state_dir, config.forecast.models) if config else load_forecaster()
     zone = zone or (config.farm.timezone if config else None)
+    refusals = []
     for file in files:
-        station = Station(read_weather(file, zone), latitude, longitude)
-        bands = {
-            quantity: {
-                name: values[:, level].astype(float).round(_digits(quantity) + 1).tolist()
-                for name, level in BAND.items()
-            }
-            for quantity, values in _forecast(forecaster, station).items()
+        try:
+            _report(file, forecaster, Station(read_weather(file, zone), latitude, longitude), as_json)
+        except BadInput as error:  # the other files still get theirs
+            refusals.append(str(error))
+    if refusals:
+        raise BadInput("\n".join(refusals))
+
+
+def _report(file: Path, forecaster: Forecaster, station: Station, as_json: bool) -> None:
+    bands = {
+        quantity: {
+            name: values[:, level].astype(float).round(_digits(quantity) + 1).tolist()
+            for name, level in BAND.items()
         }
-        if not bands:
-            raise BadInput(f"{file}: this has no air temperature, humidity or soil moisture to forecast from")
-        times = [format_time(start_of_hour(station.weather.hours.stop + lead)) for lead in range(LEAD_HOURS)]
-        if as_json:
-            print_json(
-                {"file": str(file), "time": times} | {each.value: band for each, band in bands.items()}
-            )
-        else:
-            _print_table(file, times, bands)
+        for quantity, values in _forecast(forecaster, station).items()
+    }
+    if not bands:
+        raise BadInput(f"{file}: this has no air temperature, humidity or soil moisture to forecast from")
+    times = [format_time(start_of_hour(station.weather.hours.stop + lead)) for lead in range(LEAD_HOURS)]
+    if as_json:
+        print_json({"file": str(file), "time": times} | {each.value: band for each, band in bands.items()})
+    else:
+        _print_table(file, times, bands)
 
 
 def _forecast(forecaster: Forecaster, station: Station) -> dict[Quantity, Singles]:

@@ -43,6 +43,8 @@ def main(
 
     The result takes over only if it beats the current forecaster on the last quarter of that weather.
     """
+    if leave_out and not output:
+        raise BadInput("--leave-out goes with --output; to tune on fewer files, name only those")
     config = load_config_if_any(config_path) if weather and output else load_config(config_path)
     records = _stored(config) if config and not weather else read_records(weather or [], config)
     records, left_out = split(records, leave_out or [])

@@ -185,10 +185,13 @@ def test_an_outage_is_logged_once_and_keeps_the_last_forecast(
 
 
 def test_the_local_forecast_carries_on_when_open_meteo_is_unreachable(db, tmp_path, open_meteo, caplog):
-    settings = config(tmp_path, open_meteo=open_meteo.settings)
+    (tmp_path / "key").write_text("sesame")
+    settings = config(tmp_path, open_meteo={**open_meteo.settings, "api_key_file": tmp_path / "key"})
     open_meteo.shutdown()
     open_meteo.server_close()
     run(settings, db, "Open-Meteo")
-    assert "cannot be reached" in caplog.text
+    assert caplog.messages == [
+        "no forecast from Open-Meteo: it cannot be reached (ConnectError); the local forecast carries on"
+    ]
     assert "has not answered yet" in status_lines(db, settings)[-1]
     assert list(weather_ahead(db, settings, "north", measured()).series) == [TEMPERATURE, HUMIDITY]

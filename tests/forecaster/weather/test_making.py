@@ -40,6 +40,7 @@ def test_a_retrained_model_takes_over_only_by_winning_on_later_weather(tmp_path)
     assert contest.retrained[0].error < contest.current[0].error
     own = load_forecaster(tmp_path, tuple(Kind))
     assert own.folder == home
+    assert np.array_equal(own.patterns.errors, shipped.patterns.errors)
     assert own.card.trained_on == [*shipped.card.trained_on, SOURCE]
 
 

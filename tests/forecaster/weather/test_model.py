@@ -57,6 +57,25 @@ def test_the_spread_widens_when_less_is_known(forecaster, kansas):
     assert (spread(672, 12) > 1.1 * everything).all()
 
 
+@pytest.mark.parametrize("quantity", FORECAST)
+def test_the_band_holds_for_a_quantity_that_ended_before_the_others(forecaster, kansas, quantity):
+    starts, bands = kansas.starts(every=101, history=700), []
+    for start in starts:
+        past = kansas.weather.during(range(start - 672, start))
+        past[quantity][:, -48:] = np.nan
+        bands.append(band_of(forecaster.quantiles(replace(kansas, weather=past), np.array([start]))[0]))
+    first_day, _ = (each for each in score(np.array(bands), kansas, starts) if each.quantity is quantity)
+    assert first_day.coverage > 0.65
+
+
+def test_a_soil_probe_alone_beats_no_change(forecaster, kansas):
+    soil = {Quantity.SOIL_MOISTURE: kansas.weather[Quantity.SOIL_MOISTURE]}
+    probe = replace(kansas, weather=Weather(kansas.weather.hours, soil))
+    starts = probe.starts(every=71)
+    scores = score(band_of(forecaster.quantiles(probe, starts)), probe, starts)
+    assert [each.error < each.naive_error for each in scores] == [True, True]
+
+
 def test_a_flooded_paddy_stays_flooded(forecaster, kansas):
     flooded = {**kansas.weather.series, Quantity.SOIL_MOISTURE: np.full((1, len(kansas.weather.hours)), 0.55)}
     paddy = replace(kansas, weather=Weather(kansas.weather.hours, flooded))

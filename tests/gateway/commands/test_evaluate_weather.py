@@ -35,6 +35,14 @@ def test_a_model_is_scored_only_where_it_was_not_trained(stations, tmp_path, cap
         main(folder, leave_out=["us-newton"], trained=SHIPPED / NAME)
 
 
+def test_a_training_station_given_as_a_file_is_not_scored(data, tmp_path):
+    (tmp_path / "config.toml").write_text('[farm]\ntimezone = "UTC"\nlatitude = 31.3\nlongitude = -84.5')
+    with pytest.raises(BadInput, match="nothing to score"):
+        main(
+            [data / "weather/us-newton.csv.gz"], trained=SHIPPED / NAME, config_path=tmp_path / "config.toml"
+        )
+
+
 def test_neighbours_are_left_out_together(stations):
     records = read_records(
         stations("us-newton,31,-84", "us-dinosaur,40,-109", "us-ford-dry-lake,38,-112"), None

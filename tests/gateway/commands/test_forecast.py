@@ -59,9 +59,9 @@ def test_the_position_defaults_to_the_farms(cropsentry, write, tmp_path):
     assert len(table.splitlines()) == 2 + 72
 
 
-def test_a_file_with_nothing_to_forecast_is_refused(cropsentry, write):
+def test_a_file_with_nothing_to_forecast_is_refused_and_the_next_is_not(cropsentry, write):
     write("rain.csv", range(4000, 4100), ["rain"])
-    assert (
-        "rain.csv: this has no air temperature"
-        in cropsentry("forecast", "rain.csv", *KANSAS, status=2).stderr
-    )
+    write("w.csv", range(4000, 4100))
+    result = cropsentry("forecast", "rain.csv", "w.csv", *KANSAS, "--json", status=2)
+    assert "rain.csv: this has no air temperature" in result.stderr
+    assert json.loads(result.stdout)["file"] == "w.csv"
