@@ -27,7 +27,8 @@ class Hours:
         measured: Mapping[Quantity, Array] | None = None,  # the same, before gaps were filled with guesses
         wetness: Wetness | None = None,
     ) -> None:
-        self._series, self._measured, self._wetness = series, measured or series, wetness or Wetness()
+        self._series, self._wetness = series, wetness or Wetness()
+        self._measured = series if measured is None else measured
         self.shape = np.broadcast_shapes(*(values.shape for values in series.values()))
 
     def __getitem__(self, quantity: Quantity) -> Array:

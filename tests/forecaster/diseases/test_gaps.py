@@ -7,10 +7,12 @@ import numpy as np
 import pytest
 
 from farm.clock import hour_of
+from farm.quantities import Quantity
 from farm.reasons import describe
 from forecaster.diseases.catalogue import MODELS
 from forecaster.diseases.engine import rate_weather
 from forecaster.diseases.history import LocalDays
+from forecaster.diseases.hours import Hours
 from forecaster.diseases.settings import Wetness
 from tests.forecaster.diseases.weathers import GREENWICH, cut, letters, on, put, rate, steady, values
 
@@ -163,3 +165,8 @@ def test_a_day_is_ranked_among_the_45_before_it():
     days = rate("hutton", weather)
     assert days[59].rank == pytest.approx((42 + 2 / 2) / 45)
     assert (days[9].rank, days[10].rank) == (None, 0.5)
+
+
+def test_guesses_never_pass_for_measurements_where_nothing_was_measured():
+    hours = Hours({Quantity.RAIN: np.ones((1, 1, 24))}, measured={})
+    assert np.isnan(hours.measured(Quantity.RAIN)).all()
