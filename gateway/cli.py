@@ -84,6 +84,6 @@ def main() -> None:
             raise  # those are our faults, not the disk's
         sys.exit(f"cropsentry: the store cannot be used: {error}")
     except ModuleNotFoundError as error:
-        if error.name not in ("torch", "onnx", "transformers"):
+        if error.name not in ("torch", "onnx", "onnxscript", "safetensors", "huggingface_hub"):
             raise
         sys.exit(f"cropsentry: this needs {error.name}; in the checkout, run: pip install '.[torch]'")
