@@ -87,6 +87,7 @@ class PhotoCard(Card):
     labels: list[str]
     laboratory_only: bool = False
     calibration: Calibration
+    unproven: list[str] = Field([])  # labels that the model cannot tell from their photographer
     stricter: dict[str, float] = Field({})  # least scores of the labels that a farm did not teach
 
 

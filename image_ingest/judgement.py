@@ -19,6 +19,7 @@ LIKE_ANOTHER, CLEAR_MARGIN = 0.5, 0.25
 CLOSER = "take another, by daylight, with one affected leaf filling the picture"
 TORN = f"the signs are not clear; {CLOSER}"
 FOREIGN = f"it is unlike the photos that the model learned from; {CLOSER}, or teach it with `train photos`"
+UNPROVEN = "the model knows this disease from too few kinds of photo; have a person look at the plant"
 LABORATORY = "the model knows only laboratory photos of this crop; teach it yours with `train photos`"
 
 
@@ -41,6 +42,8 @@ def judge(classifier: Classifier, sight: Sight) -> Verdict:
     )
     sure = max(card.calibration.sure, card.stricter.get(likeliest[0][0], 0))
     doubt = None if probabilities.max() >= sure else TORN
+    if likeliest[0][0] in card.unproven:
+        doubt = UNPROVEN
     if familiar < card.calibration.familiar:
         doubt = LABORATORY if card.laboratory_only else FOREIGN
     signature = (sight.gist / np.linalg.norm(sight.gist)).astype(np.float16).tobytes()

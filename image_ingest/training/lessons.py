@@ -1,6 +1,7 @@
 """Labelled photos as the classifiers see them."""
 
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,6 +49,13 @@ class Lessons:
     @cached_property
     def labels(self) -> list[str]:
         return sorted({example.label for example in self.examples})
+
+    @cached_property
+    def unproven(self) -> list[str]:
+        """Labels whose photographers took nothing else: their fields and cameras would pass for the disease."""
+        pairs = {(example.source, example.label) for example in self.examples}
+        breadth = Counter(source for source, _ in pairs)
+        return sorted(set(self.labels) - {label for source, label in pairs if breadth[source] > 1})
 
     @cached_property
     def folds(self) -> Codes:

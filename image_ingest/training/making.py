@@ -79,6 +79,7 @@ def make_classifier(crop: str, lessons: Lessons, command: str, most_steps: int =
         labels=lessons.labels,
         laboratory_only=all(example.source in LABORATORY for example in lessons.examples),
         calibration=calibration,
+        unproven=lessons.unproven,
     )
     return Classifier(card, spotter, memory)
 

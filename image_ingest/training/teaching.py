@@ -51,6 +51,7 @@ def teach(crop: str, shipped: Classifier | None, lessons: Lessons, command: str)
         crop=crop,
         labels=labels,
         calibration=calibration,
+        unproven=sorted(set(shipped.card.unproven) - set(lessons.labels)) if shipped else [],
         stricter=dict.fromkeys(sorted(set(labels) - set(lessons.labels)), shipped.card.calibration.sure)
         if shipped
         else {},

@@ -67,6 +67,10 @@ def test_teaching_adds_a_disease_and_keeps_the_others(classifier):
     assert outcome(taught, photograph(4, mud=["healthy", "spot"]))[0] > 0.9
 
 
+def test_a_label_from_a_photographer_of_nothing_else_is_unproven():
+    assert photograph(0, paper=["healthy", "blast"], mud=["spot"], farm=["blast"]).unproven == ["spot"]
+
+
 def test_one_class_is_not_enough():
     with pytest.raises(BadInput, match="two classes"):
         check_enough(photograph(0, farm=["blast"]).examples)
