@@ -102,7 +102,7 @@ class PhotoApi:
             raise HTTPException(422, "name the crop or the field: /api/diagnose?crop=rice")
         if crop not in crops:
             raise HTTPException(422, f"there is no crop {crop!r}; {suggest(crop, sorted(crops))}")
-        return crop
+        return str(crop)
 
     def _answer(self, question: Question, field: str | None) -> dict[str, Any]:
         [(verdict, jpeg)] = self._examiner.ask([question])

@@ -44,7 +44,7 @@ def jobs(config: Config, worker: Worker) -> list[Job]:
             from image_ingest.folders import Watcher
             from image_ingest.pictures import is_whole
 
-            watcher = Watcher(name, camera.folder, partial(worker.run, is_whole))
+            watcher = Watcher(name, camera.folder, lambda path: worker.run(is_whole, path))
             fetching.append(
                 Job(f"camera {name}", camera.every or SCAN_EVERY, partial(_attempt, name, watcher.scan))
             )

@@ -87,8 +87,8 @@ class PhotoCard(Card):
     labels: list[str]
     laboratory_only: bool = False
     calibration: Calibration
-    unproven: list[str] = Field([])  # labels that the model cannot tell from their photographer
-    stricter: dict[str, float] = Field({})  # least scores of the labels that a farm did not teach
+    unproven: list[str] = Field(default=[])  # labels that the model cannot tell from their photographer
+    stricter: dict[str, float] = Field(default={})  # least scores of labels that a farm did not teach
 
 
 @dataclass(frozen=True)

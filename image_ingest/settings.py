@@ -17,7 +17,7 @@ LARGEST_PHOTO = 40_000_000  # bytes
 
 class PhotoSettings(Section):
     device: Annotated[Device, Word] = "auto"
-    disk_budget_mb: float = Field(1000, ge=0)
+    disk_budget_mb: float = Field(default=1000, ge=0)
 
 
 class CameraSettings(Section):
@@ -27,7 +27,7 @@ class CameraSettings(Section):
     username: str | None = None
     password_file: ConfigPath | None = None
     folder: ConfigPath | None = None
-    every: Duration | None = Field(None, gt=timedelta())
+    every: Duration | None = Field(default=None, gt=timedelta())
     region: Region = WHOLE
     canopy: bool = False
     silent_after: Duration = timedelta(days=2)

@@ -11,6 +11,7 @@ from store.database import Database
 
 MANIFEST = "manifest.csv"
 OWN_SOURCE = "farm"
+SPLITS = ("", "train", "val", "valid", "validation", "test")
 
 
 class Example(NamedTuple):
@@ -61,6 +62,10 @@ def _from_manifest(manifest: Path) -> list[Example]:
             raise BadInput(f"{manifest}, line {line}: there is no photo {cells['path']!r}")
         if not cells["label"]:
             raise BadInput(f"{manifest}, line {line}: the label is missing")
+        if plain_word(cells["split"]) not in SPLITS:  # a misspelt `test` would be trained on
+            raise BadInput(
+                f"{manifest}, line {line}: {cells['split']!r} is no split; write train, val or test"
+            )
         source, group = plain_word(cells["source"]) or OWN_SOURCE, cells["group"] or str(path)
         examples.append(Example(path, plain_word(cells["label"]), source, group, plain_word(cells["split"])))
     return examples

@@ -34,7 +34,7 @@ class Lessons:
         return cls(examples, patches, np.stack(gists))
 
     def only(self, chosen: Sequence[bool]) -> Self:
-        kept = np.flatnonzero(chosen)
+        kept = np.flatnonzero(chosen).tolist()
         return type(self)([self.examples[n] for n in kept], [self.patches[n] for n in kept], self.gists[kept])
 
     def sights(self) -> Iterator[Sight]:
@@ -52,7 +52,7 @@ class Lessons:
 
     @cached_property
     def unproven(self) -> list[str]:
-        """Labels whose photographers took nothing else: their fields and cameras would pass for the disease."""
+        """Labels whose photographers took nothing else: their cameras would pass for the disease."""
         pairs = {(example.source, example.label) for example in self.examples}
         breadth = Counter(source for source, _ in pairs)
         return sorted(set(self.labels) - {label for source, label in pairs if breadth[source] > 1})

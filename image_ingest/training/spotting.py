@@ -40,7 +40,9 @@ class Network(nn.Module):
     def forward(self, patches: Tensor) -> Tensor:
         """[photo, member, class]."""
         units = (
-            functional.linear(patches, self.hidden.T, self.hidden_bias).relu_().unflatten(2, (FOLDS, UNITS))
+            functional.linear(patches, self.hidden.T, self.hidden_bias)
+            .relu_()
+            .view(len(patches), -1, FOLDS, UNITS)
         )
         kept = functional.dropout(units.new_ones(len(units), FOLDS, UNITS, 1), DROPOUT, self.training)
         return (units.transpose(1, 2) @ (kept * self.output)).float().logsumexp(2)
@@ -76,7 +78,7 @@ def train_spotter(lessons: Lessons, steps: int) -> Spotter:
     loss = partial(_loss, SMALL_SHIFT if len(classes) < SMALL_COLLECTION else SHIFT)
     fit(network, draw, loss, Plan(steps, LEARNING_RATE, weight_decay=0.1))
     return Spotter(
-        network.hidden.detach().unflatten(1, (FOLDS, UNITS)).transpose(0, 1).contiguous().numpy(),
+        network.hidden.detach().view(-1, FOLDS, UNITS).transpose(0, 1).contiguous().numpy(),
         network.hidden_bias.detach().view(FOLDS, 1, UNITS).numpy(),
         network.output.detach().numpy(),
         # What several photographers went out and found is likelier to be found by the next.
