@@ -76,10 +76,9 @@ class Calibration(BaseModel):
 
     def blend(self, logits: Floats, prior: Floats, votes: Floats, familiarity: Floats) -> Floats:
         """[photo, class] probabilities."""
-        trust = np.interp(familiarity, [self.foreign, self.familiar], [0, 1]).astype(np.float32)[:, None]
-        return softmax(
-            self.spotter_weight * (logits + (1 - trust) * prior) + self.memory_weight * trust * votes
-        )
+        trust = np.interp(familiarity, [self.foreign, self.familiar], [0, 1])[:, None]
+        spotted, recalled = logits + (1 - trust) * prior, trust * votes
+        return softmax(np.asarray(self.spotter_weight * spotted + self.memory_weight * recalled, np.float32))
 
 
 class PhotoCard(Card):

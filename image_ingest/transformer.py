@@ -50,8 +50,7 @@ class Block(nn.Module):
         query, key, value = heads.chunk(3, dim=-3)
         heard = (query @ key.transpose(-2, -1)).softmax(-1) @ value
         tokens = tokens + self.mix(heard.transpose(-3, -2).flatten(-2))
-        change: Tensor = self.narrow(functional.gelu(self.widen(self.norm2(tokens))))
-        return tokens + change
+        return torch.add(tokens, self.narrow(functional.gelu(self.widen(self.norm2(tokens)))))
 
 
 class Transformer(nn.Module):
