@@ -34,7 +34,7 @@ BURST_GAP_S = 0.05
 BURST_MESSAGES = 10
 
 PACK_EVERY_S = 3600
-PACK_WHEN_IDLE, PACK_ANYWAY = 50_000, 1_000_000  # readings in the log
+PACK_WHEN_IDLE, PACK_ANYWAY = 50_000, 400_000  # readings in the log
 
 
 @dataclass
