@@ -1,5 +1,6 @@
 """The farm itself: the `[farm]` section."""
 
+from datetime import datetime
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
@@ -28,3 +29,7 @@ class Farm(Section):
     timezone: Zone
     latitude: float = Field(ge=-90, le=90)
     longitude: float = Field(ge=-180, le=180)
+
+    def show_time(self, time: datetime) -> str:
+        """As the farm's clocks read, to the minute."""
+        return f"{time.astimezone(self.timezone):%Y-%m-%d %H:%M}"

@@ -22,9 +22,9 @@ from gateway.pictures import pictures_for
 from store import episodes
 from store.database import Database
 from store.decisions import decisions_at
+from store.log import newest_batch
 from store.marks import marks
 from store.outbox import recent_messages
-from store.readings import newest_batch
 
 if TYPE_CHECKING:
     from gateway.worker import Worker
@@ -117,9 +117,7 @@ def print_status(db: Database, config: Config, now: datetime) -> None:
         kind = row["kind"]
         shown = {key: clean(value, 2000) if isinstance(value, str) else value for key, value in row.items()}
         if kind == "message":
-            shown["time"] = (
-                f"{datetime.fromisoformat(row['time']).astimezone(config.farm.timezone):%Y-%m-%d %H:%M}"
-            )
+            shown["time"] = config.farm.show_time(datetime.fromisoformat(row["time"]))
             shown["state"] += f" ({shown['reason']})" if row["reason"] else ""
         print(line.format_map({key: "-" if value in (None, "") else value for key, value in shown.items()}))
 

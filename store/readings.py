@@ -8,11 +8,8 @@ from farm.quantities import Quantity
 from farm.readings import Doubt, Series, in_order, join
 from store import blocks, log
 from store.database import Database
-from store.log import newest_batch
 from store.series import Key, find_series, list_series, note_uncopied, open_series
 from store.snapshot import snapshot
-
-__all__ = ["add_series", "newest_batch", "read", "remove", "restamp"]
 
 READINGS_PER_TRANSACTION = 250_000  # few enough that the daemon hardly waits
 

@@ -50,7 +50,8 @@ def main(
 def _message(db: Database, config: Config, number: int) -> Iterator[str]:
     if not (message := find_message(db, number)):
         raise BadInput(f"there is no message {number}; `cropsentry status` lists the latest")
-    yield f"Message {number}, {_local(config, message.created)}, {message.channel} to {message.recipient}:"
+    when = config.farm.show_time(message.created)
+    yield f"Message {number}, {when}, {message.channel} to {message.recipient}:"
     yield f"  {message.text}"
     yield f"  {'; '.join(filter(None, (message.state, message.route, message.reason)))}"
     for field in dict.fromkeys(news.field for news in message.news):
@@ -62,7 +63,7 @@ def _message(db: Database, config: Config, number: int) -> Iterator[str]:
 
 
 def _silence(db: Database, config: Config, field: str, subject: str | None, when: datetime) -> Iterator[str]:
-    yield f"{clean(field)}, at {_local(config, when)}"
+    yield f"{clean(field)}, at {config.farm.show_time(when)}"
     if not in_season(config, field, when):
         yield "  It is out of season, so nothing is assessed or told.\n"
         return
@@ -90,13 +91,9 @@ def _readings(db: Database, config: Config, field: str, when: datetime) -> Itera
 
 def _decisions(config: Config, decisions: Iterable[Decision]) -> Iterator[str]:
     for decision in decisions:
-        when = _local(config, decision.time)
+        when = config.farm.show_time(decision.time)
         if decision.recipient:
             yield f"    for {clean(decision.recipient)}, {when}: {decision.reason}"
         else:
             yield f"  {clean(decision.subject)}: {decision.level}, {when}: {decision.reason}"
             yield from (f"    {clean(line, 200)}" for line in decision.evidence)
-
-
-def _local(config: Config, when: datetime) -> str:
-    return f"{when.astimezone(config.farm.timezone):%Y-%m-%d %H:%M}"

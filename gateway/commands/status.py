@@ -39,7 +39,7 @@ def main(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     if refusals:
         print("\nRefused")
     for refused in refusals:
-        when = _local(refused.time, loaded)
+        when = loaded.farm.show_time(refused.time)
         print(f"  {refused.source}: {refused.times} in all, last at {when}: {refused.reason}")
     if notes:
         print("", *notes, sep="\n")
@@ -69,11 +69,7 @@ def _sensor_rows(db: Database, config: Config, now: datetime) -> Iterator[dict[s
 def _describe(row: dict[str, Any], config: Config) -> str:
     parts = [problem.upper() for problem in row["problems"]]
     if row["last_heard"]:
-        heard = _local(datetime.fromisoformat(row["last_heard"]), config)
+        heard = config.farm.show_time(datetime.fromisoformat(row["last_heard"]))
         parts += [f"last heard {heard}", ", ".join(row["quantities"])]
     name = row["sensor"] if row["sensor"].isprintable() else repr(row["sensor"])
     return f"{name} ({', '.join(row['fields']) or 'in no field'}): {'; '.join(parts)}"
-
-
-def _local(time: datetime, config: Config) -> str:
-    return f"{time.astimezone(config.farm.timezone):%Y-%m-%d %H:%M}"

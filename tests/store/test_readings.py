@@ -9,7 +9,8 @@ from farm.readings import Doubt, Reading, SensorState, make_series
 from store import blocks, log
 from store.codec import decode, encode
 from store.database import scratch_store
-from store.readings import add_series, newest_batch, read, remove
+from store.log import newest_batch
+from store.readings import add_series, read, remove
 from store.sensors import list_sensors, save_states
 from store.series import list_series
 from store.snapshot import snapshot
