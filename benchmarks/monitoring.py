@@ -17,7 +17,7 @@ from types import SimpleNamespace
 from benchmarks.big_farm import build
 from farm.clock import system_clock
 from gateway.config import Config, load_config
-from gateway.health import Health
+from gateway.daemon.health import Health
 from gateway.home_assistant.herald import Herald
 from gateway.passwords import is_password, read_users, set_password
 from gateway.web.metrics import Metrics

@@ -18,8 +18,8 @@ from statistics import median
 from urllib.request import urlopen
 
 from gateway.config import load_config
+from gateway.daemon.worker import Worker
 from gateway.pages.rendering import HERE, field_url
-from gateway.worker import Worker
 from store.database import open_store
 from store.faults import review_faults
 from store.sensors import list_sensors

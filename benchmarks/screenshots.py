@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
-from gateway.worker import Worker
+from gateway.daemon.worker import Worker
 from tests.gateway.pages import valley
 from tests.peers.browser import PHONE, chromium
 

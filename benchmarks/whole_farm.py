@@ -37,9 +37,9 @@ from benchmarks import big_farm
 from benchmarks.import_file import write_log
 from benchmarks.ingest import cpu_seconds, megabytes
 from farm.clock import SECOND, format_time, start_of_hour, system_clock
-from gateway import hotline
 from gateway.assessment import assess
 from gateway.config import Config
+from gateway.daemon import hotline
 from store import log
 from store.database import open_store
 from store.influx import cursor

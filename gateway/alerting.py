@@ -12,14 +12,14 @@ from alerts.digest import queue_digests
 from alerts.post import post
 from farm.news import Channel
 from gateway.config import Config
-from gateway.jobs import ASSESSING, Job
+from gateway.daemon.jobs import ASSESSING, Job
 from gateway.photos import camera_troubles
 from gateway.pictures import pictures_for
 from store import log
 from store.database import Database
 
 if TYPE_CHECKING:
-    from gateway.worker import Worker
+    from gateway.daemon.worker import Worker
 
 
 def jobs(config: Config, worker: "Worker") -> list[Job]:

@@ -5,8 +5,7 @@ from datetime import date, datetime, time
 
 from farm.crops import crop_named
 from farm.errors import BadInput
-from farm.findings import Deed as Deed
-from farm.findings import Record
+from farm.findings import Deed, Record
 from farm.settings import plain_word, suggest
 from gateway.config import Config
 

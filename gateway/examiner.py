@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gateway.answers import Answer, answer_all
 from gateway.config import Config
-from gateway.worker import Crashed, Worker
+from gateway.daemon.worker import Crashed, Worker
 from image_ingest.album import Album
 from image_ingest.verdicts import Question, Verdict
 

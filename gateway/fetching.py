@@ -10,8 +10,8 @@ from farm.clock import hour_of
 from farm.errors import Failure
 from forecaster.weather.physics import sun_height
 from gateway.config import Config
-from gateway.jobs import Job
-from gateway.worker import Worker
+from gateway.daemon.jobs import Job
+from gateway.daemon.worker import Worker
 from image_ingest.settings import CameraSettings
 from store import cameras, photos
 from store.database import Database

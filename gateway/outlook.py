@@ -15,11 +15,10 @@ from farm.weather import Weather
 from forecaster.weather import open_meteo, regional
 from forecaster.weather.correction import LEARNING_HOURS, Correction, improve
 from forecaster.weather.history import FORECAST, HEARD, LEAD_HOURS, Station
-from forecaster.weather.history import HISTORY_HOURS as HISTORY_HOURS
 from forecaster.weather.model import load_forecaster
 from forecaster.weather.scores import band_of, score
 from gateway.config import Config
-from gateway.jobs import ASSESSING, Job
+from gateway.daemon.jobs import ASSESSING, Job
 from learning.serving import Load, load_network
 from store import forecasts
 from store.budgets import believed_day

@@ -8,9 +8,9 @@ from farm.clock import format_time
 from farm.sightings import combine
 from gateway import fetching
 from gateway.config import Config
+from gateway.daemon.jobs import Job
+from gateway.daemon.worker import Worker
 from gateway.examiner import Examiner
-from gateway.jobs import Job
-from gateway.worker import Worker
 from image_ingest.catalogue import why_no_model
 from image_ingest.verdicts import Question
 from store import cameras, photos

@@ -16,7 +16,7 @@ from store.photos import findings
 from store.risks import latest_risks
 
 if TYPE_CHECKING:
-    from gateway.worker import Worker
+    from gateway.daemon.worker import Worker
 
 log = logging.getLogger(__name__)
 

@@ -20,9 +20,9 @@ from farm.quantities import Quantity
 from farm.readings import SensorState, Series, between, make_series
 from farm.weather import Weather
 from forecaster.diseases.rating import hours_needed
+from forecaster.weather.history import HISTORY_HOURS
 from gateway.assessment import assess
 from gateway.config import Config
-from gateway.outlook import HISTORY_HOURS
 from store import log, readings
 from store.database import Database, scratch_store
 from store.outbox import recent_messages

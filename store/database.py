@@ -12,6 +12,7 @@ import apsw
 from farm.errors import Failure
 
 FILE_NAME = "cropsentry.sqlite"
+LAST_ID = 2**63 - 1  # that a row can have
 LOCK_WAIT_MS = 30_000
 KNOCK_S, TURN_S = 0.004, 0.1
 LEAST_FREE_BYTES = 2**16  # with less, SQLite cannot make its side files, and blames the disk

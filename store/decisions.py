@@ -43,6 +43,13 @@ def decisions_at(db: Database, field: str, time: datetime) -> list[Decision]:
     return load(Decision, db.execute(query, (field, to_micros(time))))
 
 
+def last_reason(db: Database, news: News, recipient: str) -> str:
+    """What was last decided about telling this person."""
+    query = """SELECT body ->> 'reason' FROM decisions WHERE field = ? AND subject = ? AND recipient = ?
+               ORDER BY id DESC LIMIT 1"""
+    return db.execute(query, (news.field, news.subject, recipient)).get or ""
+
+
 def decision_behind(db: Database, news: News, time: datetime) -> Decision | None:
     """The last decision made by then about this news's subject."""
     query = """SELECT body FROM decisions WHERE field = ? AND subject = ? AND recipient = '' AND time <= ?

@@ -40,6 +40,13 @@ def owed_about(db: Database, field: str, subject: str) -> dict[str, News]:
     return {name: load(News, [(body,)])[0] for name, body in db.execute(query, (field, subject))}
 
 
+def oldest_owed(db: Database, count: int) -> tuple[list[tuple[str, News]], int]:
+    """News that is still untold, with its recipient; and how much there is in all."""
+    rows = list(db.execute("SELECT recipient, body FROM owed ORDER BY rowid LIMIT ?", (count,)))
+    owed = [(recipient, load(News, [(body,)])[0]) for recipient, body in rows]
+    return owed, db.execute("SELECT count(*) FROM owed").get
+
+
 def creditors(db: Database) -> list[str]:
     """Who is owed anything."""
     return [name for (name,) in db.execute("SELECT DISTINCT recipient FROM owed ORDER BY 1")]

@@ -7,7 +7,7 @@ from typing import Any
 from farm.clock import to_micros
 from farm.news import Channel, Message, State
 from store.bodies import dump, load
-from store.database import Database
+from store.database import LAST_ID, Database
 
 
 def add_message(db: Database, message: Message) -> Message:
@@ -31,6 +31,12 @@ def find_message(db: Database, number: int) -> Message | None:
 def recent_messages(db: Database, limit: int = 20, after: int = 0) -> list[Message]:
     """The last `limit` messages whose id is above `after`, oldest first. A limit of -1 is none."""
     return _select(db, "id > ? ORDER BY id DESC LIMIT ?", after, limit)[::-1]
+
+
+def messages_before(db: Database, before: int | None, count: int, undelivered: bool) -> list[Message]:
+    """Newest first."""
+    only = "AND body ->> 'state' IN ('failed', 'dropped', 'logged')" if undelivered else ""
+    return _select(db, f"id < ? {only} ORDER BY id DESC LIMIT ?", before or LAST_ID, count)
 
 
 def messages_following(db: Database, after: int, limit: int) -> list[Message]:

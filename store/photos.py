@@ -10,7 +10,7 @@ from farm.clock import DAY, from_micros, to_micros
 from farm.findings import HEALTHY, Diagnosis, Finding, Lesion
 from farm.trends import WINDOW, Severity, Trend, gravest_trend
 from store import cameras
-from store.database import Database
+from store.database import LAST_ID, Database
 from store.marks import get_mark, set_mark
 
 # One camera may take only a share of the queue, so that its flood shuts no other out.
@@ -154,6 +154,17 @@ def trends(db: Database, field: str, now: datetime) -> dict[str, Trend]:
 def recent_findings(db: Database, count: int) -> list[Finding]:
     """Of every photo, newest first."""
     return [_finding(row) for row in db.execute(f"{_FINDINGS} ORDER BY id DESC LIMIT ?", (count,))]
+
+
+def findings_before(db: Database, field: str | None, before: int | None, count: int) -> list[int]:
+    """Their ids, newest first."""
+    only = "AND field = :field" if field else ""
+    query = f"SELECT id FROM findings WHERE id < :before {only} ORDER BY id DESC LIMIT :count"
+    return [id for (id,) in db.execute(query, {"field": field, "before": before or LAST_ID, "count": count})]
+
+
+def is_labelled(db: Database, finding: int) -> bool:
+    return bool(db.execute("SELECT label IS NOT NULL FROM findings WHERE id = ?", (finding,)).get)
 
 
 def find(db: Database, id: int) -> tuple[Finding, str | None] | None:

@@ -14,7 +14,7 @@ from pathlib import Path
 from farm.clock import from_micros
 from farm.memory import live_frugally
 from gateway.commands.run import serve
-from gateway.daemon import Daemon
+from gateway.daemon.lifecycle import Daemon
 from sensors import broker, ingest, stamps
 
 machine, seen = json.loads(sys.argv[1]), threading.local()

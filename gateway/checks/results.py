@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from gateway.config import Config
-from gateway.health import Health
+from gateway.daemon.health import Health
 from store.database import FILE_NAME, Database, open_store, scratch_store
 
 

@@ -7,10 +7,10 @@ import apsw
 
 from farm.clock import system_clock
 from farm.errors import Failure
-from gateway import hotline
 from gateway.checks import farm, machine, network
 from gateway.checks.results import Check, Patient, Result, failure
 from gateway.config import DEFAULT_PATH, load_config
+from gateway.daemon import hotline
 from gateway.options import ConfigOption, JsonOption, print_json
 
 CHECKS: dict[str, Check] = {

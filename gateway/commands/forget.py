@@ -7,8 +7,8 @@ import apsw
 import typer
 
 from farm.errors import BadInput, Failure
-from gateway import hotline
 from gateway.config import load_config
+from gateway.daemon import hotline
 from gateway.options import ConfigOption
 from store.database import open_store
 from store.erasure import erase, erase_from_copies, find_person

@@ -7,7 +7,7 @@ import typer
 
 from farm.errors import Failure
 from gateway.config import load_config
-from gateway.lock import sole_daemon
+from gateway.daemon.lock import sole_daemon
 from gateway.options import ConfigOption
 from store.backups import Shelf
 from store.restoring import restore

@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING
 from farm.clock import system_clock
 from farm.memory import live_frugally
 from gateway.config import Config, load_config
-from gateway.log_budget import LogBudget
-from gateway.notify import Notifier
+from gateway.daemon.log_budget import LogBudget
+from gateway.daemon.notify import Notifier
 from gateway.options import ConfigOption
 
 if TYPE_CHECKING:
-    from gateway.daemon import Daemon
-    from gateway.monitor import Monitor
+    from gateway.daemon.lifecycle import Daemon
+    from gateway.daemon.monitor import Monitor
 
 logger = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ def main(config: ConfigOption = None) -> None:
 
 
 def _daemon(config: Config) -> "Daemon":
-    from gateway.daemon import Daemon
+    from gateway.daemon.lifecycle import Daemon
 
     return Daemon(config, system_clock)
 

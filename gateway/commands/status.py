@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from farm.clock import system_clock
-from gateway import hotline
+from gateway.daemon import hotline
 from gateway.options import ConfigOption, JsonOption
 
 
@@ -19,7 +19,7 @@ def main(config: ConfigOption = None, as_json: JsonOption = False) -> None:
             return
 
     from gateway.config import load_config
-    from gateway.status import report
+    from gateway.status.report import report
 
     loaded = load_config(config)
     for line in report(loaded, hotline.ask(loaded.state_dir), system_clock(), as_json):

@@ -15,7 +15,7 @@ from paho.mqtt.enums import CallbackAPIVersion
 from farm.clock import format_time, start_of_hour
 from farm.settings import LOOPBACK
 from gateway.config import Config
-from gateway.daemon import Daemon
+from gateway.daemon.lifecycle import Daemon
 from gateway.demo.season import FIELDS, Season
 from store.database import Database, open_store
 from store.outbox import recent_messages

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from farm.errors import Failure
 from farm.settings import is_loopback
 from gateway.config import Config
+from gateway.daemon.jobs import Job
 from gateway.home_assistant.messages import HEARTBEAT, OFFLINE, ONLINE, Messages
-from gateway.jobs import Job
 from gateway.views.farm import FieldState, field_states, summarise
 from gateway.views.words import PageWords, farm_language
 from sensors.listener import Listener, own_client_id

@@ -10,7 +10,7 @@ from pydantic import AwareDatetime, Field, FiniteFloat, TypeAdapter, ValidationE
 from starlette.datastructures import UploadFile
 
 from farm.clock import Clock, format_time
-from gateway.arguments import Deed
+from farm.findings import Deed
 from gateway.config import Config
 from gateway.pages.rendering import HERE, field_url, language_of, render
 from gateway.views import photos

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from farm.errors import BadInput, Failure
-from gateway.lock import is_running
+from gateway.daemon.lock import is_running
 from gateway.setup.files import named_files
 from gateway.setup.unit import HOME, Service, is_hidden
 from store.database import FILE_NAME

@@ -6,9 +6,10 @@ from datetime import datetime
 
 from farm.news import Channel, Message, News, State
 from gateway.views.visit import Visit
-from store import history
-from store.decisions import decision_behind
+from store.decisions import decision_behind, last_reason
+from store.episodes import oldest_owed
 from store.marks import marks
+from store.outbox import messages_before
 
 MESSAGES_A_PAGE, HELD_SHOWN, CAUSES_SHOWN = 20, 20, 4
 ADDRESS = re.compile(r"\+\d{7,15}|[\w.+-]{1,64}@[\w.-]+")  # providers quote them in their errors
@@ -60,8 +61,8 @@ class AlertsView:
 
 
 def alerts_view(visit: Visit, undelivered: bool = False, before: int | None = None) -> AlertsView:
-    messages = history.messages_before(visit.db, before, MESSAGES_A_PAGE + 1, undelivered)
-    owed, total = history.oldest_owed(visit.db, HELD_SHOWN)
+    messages = messages_before(visit.db, before, MESSAGES_A_PAGE + 1, undelivered)
+    owed, total = oldest_owed(visit.db, HELD_SHOWN)
     return AlertsView(
         {what: masked(why) for what, why in list(marks(visit.db, "failing").items())[:HELD_SHOWN]},
         [_held(visit, recipient, news) for recipient, news in owed],
@@ -83,7 +84,7 @@ def _title(visit: Visit, news: News) -> str:
 
 
 def _held(visit: Visit, recipient: str, news: News) -> Held:
-    words, decided = visit.words, history.last_reason(visit.db, news, recipient)
+    words, decided = visit.words, last_reason(visit.db, news, recipient)
     if news.paused or not decided.startswith("held: "):
         reason = words.say("held.faded" if news.paused else "state.queued")
     else:

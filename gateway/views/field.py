@@ -9,9 +9,9 @@ from fastapi import Query
 
 from alerts.standing import verdicts
 from alerts.threats import standing_of
-from farm.findings import Record
+from farm.findings import Deed, Record
 from farm.risks import DayRisk, Risk
-from gateway.arguments import Deed, diseases_of, new_record
+from gateway.arguments import diseases_of, new_record
 from gateway.views.farm import Assessed, FieldSummary, assessed, field_state, summarise
 from gateway.views.photos import Photo, Spread, photos_view, spreads
 from gateway.views.visit import Visit, require_field

@@ -20,12 +20,12 @@ from farm.crops import CROPS, crop_named
 from farm.findings import HEALTHY, Finding
 from farm.settings import plain_word, suggest
 from gateway.config import Config
+from gateway.daemon.worker import Worker
 from gateway.examiner import Examiner
 from gateway.views.visit import Visit, visiting
-from gateway.worker import Worker
 from image_ingest.catalogue import crops_with_models, known_labels
 from image_ingest.verdicts import Question
-from store import history, photos
+from store import photos
 
 MOST_WAITING = 64  # uploads; each waits on disk
 THUMBNAIL_SIDE = 192
@@ -104,7 +104,7 @@ def photos_view(
     visit: Visit, field: str | None = None, before: int | None = None, count: int = 50
 ) -> list[Photo]:
     """Newest first."""
-    return [photo_view(visit, id) for id in history.findings_before(visit.db, field, before, count)]
+    return [photo_view(visit, id) for id in photos.findings_before(visit.db, field, before, count)]
 
 
 def photo_view(visit: Visit, id: int) -> Photo:
@@ -125,7 +125,7 @@ def photo_view(visit: Visit, id: int) -> Photo:
         guess.severity,
         guess.grade,
         [Spot(*lesion) for lesion in guess.lesions],
-        history.is_labelled(visit.db, id),
+        photos.is_labelled(visit.db, id),
         bool(finding.photo),
     )
 

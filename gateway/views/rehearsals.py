@@ -11,7 +11,7 @@ from farm.clock import hour_of, start_of_hour
 from farm.errors import BadInput, Failure
 from farm.findings import Record
 from gateway.config import Config
-from gateway.worker import Worker
+from gateway.daemon.worker import Worker
 from store.database import open_store
 from store.weather import field_weather
 

@@ -15,10 +15,10 @@ from alerts.settings import Recipient
 from farm.crops import crop_named
 from farm.errors import BadInput, Failure
 from forecaster.diseases.settings import DiseaseSettings, RatedField, check_diseases
+from gateway.daemon.worker import Worker
 from gateway.settings import WebSettings
 from gateway.views.rehearsals import Rehearsal, Run, rehearse
 from gateway.views.visit import Visit, require_field
-from gateway.worker import Worker
 from sensors.payloads.message import toml_key
 from store.records import records
 

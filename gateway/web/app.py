@@ -11,8 +11,9 @@ from fastapi.responses import JSONResponse
 from farm.clock import Clock, system_clock
 from gateway import api, pages
 from gateway.config import Config
-from gateway.health import CheckHealth, Health
-from gateway.jobs import Job
+from gateway.daemon.health import CheckHealth, Health
+from gateway.daemon.jobs import Job
+from gateway.daemon.worker import Worker
 from gateway.views.alerts import masked
 from gateway.views.photos import Uploads
 from gateway.views.replay import Replays
@@ -20,7 +21,6 @@ from gateway.web import ecowitt, login
 from gateway.web.guard import Guard, check_csrf
 from gateway.web.refusals import EXPECTED, Refused, refuse
 from gateway.web.sessions import AGEING, Sessions
-from gateway.worker import Worker
 from sensors.listener import Listener
 
 if TYPE_CHECKING:

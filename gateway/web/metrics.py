@@ -15,7 +15,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from farm.errors import Failure
 from farm.news import Channel, State
 from gateway.config import Config
-from gateway.health import Health
+from gateway.daemon.health import Health
 from gateway.views.farm import assessed, field_states, summarise
 from gateway.views.words import PageWords
 from store.database import Database, open_store

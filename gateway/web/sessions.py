@@ -10,7 +10,7 @@ from pathlib import Path
 import apsw
 
 from farm.errors import BadInput, Failure
-from gateway.jobs import Job
+from gateway.daemon.jobs import Job
 from gateway.passwords import read_users
 from store.database import open_store
 from store.sessions import add_session, age_sessions, end_session, session_user

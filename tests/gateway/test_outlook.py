@@ -13,8 +13,8 @@ from farm.weather import Weather
 from forecaster.weather.history import HISTORY_HOURS
 from forecaster.weather.model import load_forecaster
 from gateway.config import Config
-from gateway.forecast_status import status_lines
 from gateway.outlook import jobs, weather_ahead
+from gateway.status.forecasts import status_lines
 from store import forecasts
 from store.readings import add_series
 

@@ -12,9 +12,9 @@ from PIL import Image
 from farm.errors import Failure
 from gateway import photos as photo_work
 from gateway.config import Config
-from gateway.health import Health
+from gateway.daemon.health import Health
+from gateway.daemon.worker import Worker
 from gateway.web import build_app
-from gateway.worker import Worker
 from store import photos
 from tests.peers.cameras import http_camera
 

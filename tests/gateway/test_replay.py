@@ -9,7 +9,7 @@ from farm.clock import format_time, hour_of, start_of_hour
 from farm.quantities import Quantity
 from farm.weather import Weather
 from gateway import assessment
-from gateway.daemon import Daemon
+from gateway.daemon.lifecycle import Daemon
 from gateway.replay import from_weather, replay
 from sensors.loggers.weather import read_weather
 from store.database import open_store

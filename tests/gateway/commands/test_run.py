@@ -4,7 +4,7 @@ import signal
 import socket
 from contextlib import closing
 
-from gateway import hotline
+from gateway.daemon import hotline
 from store.database import open_store
 from tests.peers.servers import Daemon
 from tests.store.filling import add_readings, readings

@@ -5,8 +5,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from gateway.config import load_config
-from gateway.health import Health
-from gateway.worker import Worker
+from gateway.daemon.health import Health
+from gateway.daemon.worker import Worker
 from store.database import open_store
 from tests.gateway.pages import valley
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from farm.findings import Diagnosis, Lesion
-from gateway.health import Health, Problem
+from gateway.daemon.health import Health, Problem
 from image_ingest.album import Album
 from image_ingest.verdicts import Verdict
 from store import photos

@@ -18,8 +18,8 @@ from farm.quantities import Quantity
 from farm.readings import make_series
 from farm.standings import Standing, Threat
 from gateway.assessment import assess
-from gateway.assessor import Assessor
-from gateway.health import Health, Problem
+from gateway.daemon.assessor import Assessor
+from gateway.daemon.health import Health, Problem
 from gateway.pages import charts
 from gateway.views.weather import Band, Trace
 from gateway.views.words import PageWords

@@ -15,7 +15,7 @@ from farm.quantities import Quantity
 from farm.readings import SensorState, make_series
 from gateway.assessment import assess
 from gateway.config import load_config
-from gateway.health import Health
+from gateway.daemon.health import Health
 from gateway.web.app import build_app
 from sensors.simulator import simulate
 from store import readings

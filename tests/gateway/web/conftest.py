@@ -6,10 +6,10 @@ from fastapi import Form, Request
 from fastapi.testclient import TestClient
 
 from gateway.config import load_config
-from gateway.health import Health
+from gateway.daemon.health import Health
+from gateway.daemon.worker import Worker
 from gateway.passwords import set_password
 from gateway.web import build_app
-from gateway.worker import Worker
 from tests.peers.servers import FARM
 
 FIELDS = '[fields.north]\ncrop = "rice"\nsensors = ["air"]\n[fields.south]\ncrop = "potato"\n'

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from farm.errors import BadInput
-from gateway.health import Health, Problem
+from gateway.daemon.health import Health, Problem
 
 LAN = 'listen = "0.0.0.0"\n'
 UPLOAD = "/api/diagnose?crop=rice"

@@ -6,7 +6,7 @@ from farm.news import Alarm, Message, Priority
 from farm.quantities import Quantity
 from farm.readings import make_series
 from farm.standings import Standing, Threat
-from gateway.health import Health, JobHealth, Problem
+from gateway.daemon.health import Health, JobHealth, Problem
 from store.database import FILE_NAME
 from store.outbox import add_message
 from store.readings import add_series

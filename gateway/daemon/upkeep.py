@@ -16,8 +16,8 @@ from farm.news import Channel
 from farm.spans import DAY, HOUR
 from forecaster.diseases.rating import hours_needed
 from gateway.config import Config
-from gateway.jobs import Job
-from gateway.scheduler import MARK
+from gateway.daemon.jobs import Job
+from gateway.daemon.scheduler import MARK
 from store import budgets, damage
 from store.backups import Shelf
 from store.database import FILE_NAME, Damaged, Database, open_store

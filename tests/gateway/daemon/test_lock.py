@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import pytest
 
 from farm.errors import Failure
-from gateway.lock import is_running, sole_daemon
+from gateway.daemon.lock import is_running, sole_daemon
 
 
 def test_a_look_at_the_lock_is_not_taken_for_a_daemon(tmp_path):
@@ -20,6 +20,6 @@ def test_a_look_at_the_lock_is_not_taken_for_a_daemon(tmp_path):
 
 def test_a_folder_that_cannot_be_looked_in_is_not_said_to_have_no_daemon(tmp_path, monkeypatch):
     assert not is_running(tmp_path / "missing")
-    monkeypatch.setattr("gateway.lock.opened", Mock(side_effect=PermissionError))
+    monkeypatch.setattr("gateway.daemon.lock.opened", Mock(side_effect=PermissionError))
     with pytest.raises(Failure, match="use sudo"):
         is_running(tmp_path)

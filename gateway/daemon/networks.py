@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from gateway.worker import Crashed, Worker
+from gateway.daemon.worker import Crashed, Worker
 from learning.serving import Network, load_network
 
 

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from farm.clock import to_micros
 from gateway.assessment import assess
 from gateway.config import Config
-from gateway.jobs import ASSESSING, Job
+from gateway.daemon.jobs import ASSESSING, Job
 from learning.serving import Load, load_network
 from store import log
 from store.database import Database

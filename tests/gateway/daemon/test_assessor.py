@@ -9,10 +9,12 @@ from farm.clock import HOUR, start_of_hour, to_micros
 from farm.findings import Record
 from farm.quantities import Quantity
 from farm.readings import Reading, make_series
-from gateway import alert_status, assessment, assessor
+from gateway import assessment
 from gateway.alerting import _RuleWatch
 from gateway.config import Config
-from gateway.health import Health, Problem
+from gateway.daemon import assessor
+from gateway.daemon.health import Health, Problem
+from gateway.status import alerts as alert_status
 from sensors.simulator import simulate
 from store.episodes import episodes
 from store.readings import add_series

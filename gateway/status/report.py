@@ -1,4 +1,4 @@
-"""What `status` shows. The daemon makes it if it is running, and otherwise the command does."""
+"""The whole report, and its parts about the daemon and the sensors."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -7,10 +7,11 @@ from typing import Any
 
 from alerts.wording import clean
 from farm.clock import format_time
-from gateway import alert_status, forecast_status, photos
+from gateway import photos
 from gateway.config import Config
-from gateway.health import Health
+from gateway.daemon.health import Health
 from gateway.options import json_line
+from gateway.status import alerts, forecasts
 from store.database import Database, open_store
 from store.faults import faults
 from store.sensors import list_refusals, list_sensors
@@ -26,10 +27,10 @@ def report(config: Config, health: Health | None, now: datetime, as_json: bool) 
     with closing(open_store(config.state_dir)) as db:
         if as_json:
             yield from map(json_line, _rows(db, config, now))
-            yield from map(json_line, alert_status.status_rows(db, config, health, now))
+            yield from map(json_line, alerts.status_rows(db, config, health, now))
         else:
             yield from _lines(db, config, now)
-            yield from alert_status.status_lines(db, config, health, now)
+            yield from alerts.status_lines(db, config, health, now)
 
 
 def _health_lines(config: Config, health: Health | None) -> Iterator[str]:
@@ -61,7 +62,7 @@ def _lines(db: Database, config: Config, now: datetime) -> Iterator[str]:
 
 
 def _notes(db: Database, config: Config, now: datetime) -> list[str]:
-    return [*forecast_status.status_lines(db, config), *photos.status_lines(db, config, now)]
+    return [*forecasts.status_lines(db, config), *photos.status_lines(db, config, now)]
 
 
 def _sensor_rows(db: Database, config: Config, now: datetime) -> Iterator[dict[str, Any]]:

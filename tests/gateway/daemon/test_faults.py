@@ -10,11 +10,12 @@ import httpx
 import pytest
 
 from farm.clock import system_clock
-from gateway import hotline, monitor, porter, scheduler, web
+from gateway import web
 from gateway.config import load_config
-from gateway.daemon import Daemon
-from gateway.jobs import Job
-from gateway.scheduler import Runner, scheduled
+from gateway.daemon import hotline, monitor, porter, scheduler
+from gateway.daemon.jobs import Job
+from gateway.daemon.lifecycle import Daemon
+from gateway.daemon.scheduler import Runner, scheduled
 from sensors import listener
 from sensors.ingest import Ingest
 from store.database import FILE_NAME, open_store
@@ -109,7 +110,7 @@ def test_a_failing_assessment_is_not_health_and_reaches_the_admins_list(farm, mo
 
     with closing(open_store(farm.state)) as db:
         set_mark(db, "failing", "job camera that was removed", "why")
-    monkeypatch.setattr("gateway.assessor.assess", crash)
+    monkeypatch.setattr("gateway.daemon.assessor.assess", crash)
     farm.run(scenario)
 
 

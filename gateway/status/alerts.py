@@ -10,10 +10,10 @@ from farm.clock import format_time
 from farm.news import Message
 from farm.standings import Standing
 from gateway.config import Config
-from gateway.health import Health
+from gateway.daemon.health import Health
 from store import episodes
 from store.database import Database
-from store.history import last_reason
+from store.decisions import last_reason
 from store.marks import marks
 from store.outbox import recent_messages
 from store.standings import last_assessed, latest_standings

@@ -10,7 +10,7 @@ from fastapi import FastAPI
 
 from farm.errors import Failure, awaits_network
 from gateway import web
-from gateway.health import Problem
+from gateway.daemon.health import Problem
 from gateway.settings import WebSettings
 
 logger = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from farm.errors import Failure
-from gateway.worker import Crashed, Worker
+from gateway.daemon.worker import Crashed, Worker
 
 
 def wait_for_end(pid):
@@ -76,7 +76,9 @@ def test_a_job_that_hangs_does_not_hold_up_a_stop_and_is_not_blamed():
 
 
 def test_it_does_not_outlive_a_killed_daemon():
-    script = "import os, gateway.worker as w; print(w.Worker().run(os.getpid), flush=True); os._exit(9)"
+    script = (
+        "import os, gateway.daemon.worker as w; print(w.Worker().run(os.getpid), flush=True); os._exit(9)"
+    )
     wait_for_end(
         int(subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE, timeout=60).stdout)
     )

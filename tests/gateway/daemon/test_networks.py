@@ -10,8 +10,8 @@ import pytest
 
 from forecaster.weather.history import Station
 from forecaster.weather.model import NAME, SHIPPED, load_forecaster
-from gateway.networks import WorkerNetwork
-from gateway.worker import Worker
+from gateway.daemon.networks import WorkerNetwork
+from gateway.daemon.worker import Worker
 from sensors.simulator import simulate
 
 STATION = Station(simulate(range(490_000, 490_400), 0, 17, 1), 0, 17)

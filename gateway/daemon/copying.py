@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from farm.errors import Failure
 from gateway.config import Config
-from gateway.jobs import Job
+from gateway.daemon.jobs import Job
 from sensors.listener import Listener
 from store.database import Database
 

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 
 from farm.errors import Failure
 from gateway.config import Config
-from gateway.health import Health, Problem
-from gateway.jobs import Job
-from gateway.scheduler import MARK, Runner
+from gateway.daemon.health import Health, Problem
+from gateway.daemon.jobs import Job
+from gateway.daemon.scheduler import MARK, Runner
 from sensors.listener import Listener
 from store.database import Database
 from store.folders import set_aside

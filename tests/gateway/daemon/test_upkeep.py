@@ -5,7 +5,7 @@ import pytest
 from farm.clock import hour_of, to_micros
 from gateway import outlook, photos
 from gateway.config import load_config
-from gateway.upkeep import Upkeep
+from gateway.daemon.upkeep import Upkeep
 from store.backups import Shelf
 from tests.peers.servers import FARM
 from tests.store.filling import NOW, add_readings, readings

@@ -16,8 +16,8 @@ from apscheduler.triggers.base import BaseTrigger
 
 from farm.clock import Clock, system_clock
 from farm.errors import Failure
-from gateway.health import JobHealth
-from gateway.jobs import Job
+from gateway.daemon.health import JobHealth
+from gateway.daemon.jobs import Job
 from store.damage import is_sign_of_damage
 from store.database import Database, open_store
 from store.marks import set_mark

@@ -11,8 +11,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
 
-from gateway.health import Health, JobHealth, Problem
-from gateway.lock import is_running
+from gateway.daemon.health import Health, JobHealth, Problem
+from gateway.daemon.lock import is_running
 from store.folders import opened
 
 NAME = "daemon.sock"

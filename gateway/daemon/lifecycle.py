@@ -14,19 +14,21 @@ import apsw
 from farm.clock import Clock
 from farm.errors import BadInput, Failure
 from farm.memory import give_back
-from gateway import alerting, copying, hotline, outlook, photos, status, upkeep, web
-from gateway.assessor import Assessor
+from gateway import alerting, outlook, photos, web
 from gateway.config import Config
-from gateway.health import Problem
+from gateway.daemon import copying, hotline, upkeep
+from gateway.daemon.assessor import Assessor
+from gateway.daemon.health import Problem
+from gateway.daemon.jobs import Job
+from gateway.daemon.lock import sole_daemon
+from gateway.daemon.monitor import Monitor
+from gateway.daemon.networks import WorkerNetwork
+from gateway.daemon.porter import Porter
+from gateway.daemon.scheduler import Runner, scheduled
+from gateway.daemon.worker import Worker
 from gateway.home_assistant import herald
-from gateway.jobs import Job
-from gateway.lock import sole_daemon
-from gateway.monitor import Monitor
-from gateway.networks import WorkerNetwork
-from gateway.porter import Porter
 from gateway.ports import listen_on
-from gateway.scheduler import Runner, scheduled
-from gateway.worker import Worker
+from gateway.status.report import report
 from sensors.listener import Listener, listening
 from sensors.payloads.decoder import Decoder
 from store.damage import is_damaged
@@ -112,7 +114,7 @@ class Daemon:
             if question == "health":
                 writer.write(hotline.spell(health).encode())
             elif not self.monitor.is_mending:
-                lines = status.report(self.config, health, self._clock(), as_json=question == "json")
+                lines = report(self.config, health, self._clock(), as_json=question == "json")
                 writer.write((await asyncio.to_thread("\n".join, lines)).encode(errors="replace"))
 
     async def _mend_store(self) -> None:

@@ -1,6 +1,6 @@
 import logging
 
-from gateway.log_budget import BYTES_AN_HOUR, BYTES_OF_ONE_KIND, LogBudget
+from gateway.daemon.log_budget import BYTES_AN_HOUR, BYTES_OF_ONE_KIND, LogBudget
 
 
 def test_a_flood_drowns_no_other_line_and_all_floods_have_an_end():

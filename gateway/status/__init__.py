@@ -1,0 +1,1 @@
+"""What `status` shows. The daemon makes it if it is running, and otherwise the command does."""
