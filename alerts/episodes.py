@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from alerts.evidence import Verdict
 from alerts.ledger import Ledger
-from alerts.spells import Spell
+from alerts.spells import SPELL_DAYS, Spell
 from farm.news import Alarm, Episode, Kind, News, Priority
 from farm.risks import DayRisk
 from farm.spans import DAY
@@ -20,20 +20,21 @@ class Pace(NamedTuple):
     first: timedelta  # of a disease that has not been told lately
     worse: timedelta  # of a worsening
     repeat: timedelta  # of a disease that has been told lately
+    reminder: timedelta  # of an episode that goes on
 
 
 # A blight spray lasts a week, so most crops need each week's infection weather. Rice and cassava are
 # scouted instead, and have several diseases that follow the same humid spells. A new one is still
 # told before blast or bacterial blight can show.
-SPRAYED, SCOUTED = Pace(DAY / 2, DAY / 2, DAY / 2), Pace(3 * DAY, 7 * DAY, 14 * DAY)
+SPRAYED, SCOUTED = Pace(*[DAY / 2] * 4), Pace(3 * DAY, 7 * DAY, 14 * DAY, 14 * DAY)
 PACES = {"rice": SCOUTED, "cassava": SCOUTED}
 
+SIGNS_SHOW = 4 * DAY  # after a spell: no pace holds its news longer, for by then there are leaves to check
 CALM = 5 * DAY  # without a warning, to end an episode: a week after its last infection weather
 FORGOTTEN = 45 * DAY
 SPREAD_AGAIN = 21 * DAY  # by when the photos that were told of have left the trend
 JUST_TOLD = 3 * DAY
 USUAL_SLACK = 0.2  # how far the share of infection days must fall for them to be unusual again
-BLIND_AFTER, SIGHTED_AFTER = DAY, DAY / 4
 
 PRIORITIES = {
     Kind.SPREADING: Priority.PROMPT,
@@ -55,11 +56,10 @@ def decide(ledger: Ledger, verdicts: Sequence[Verdict]) -> None:
     """Move each of a field's diseases one step on, and owe people whatever is news."""
     rated = {verdict.disease for verdict in verdicts}
     for subject, episode in list(ledger.episodes.items()):
-        lapsed = episode.level == Alarm.FOUND and subject not in rated  # it was known only from signs
-        if lapsed or (subject in rated and ledger.now - episode.active > FORGOTTEN):
+        if subject in rated and ledger.now - episode.active > FORGOTTEN:
             ledger.close(subject)
-        if lapsed:
-            ledger.withdraw(subject)
+        elif subject not in rated and episode.level == Alarm.FOUND:  # it was known only from signs
+            ledger.drop(subject)
     told = [episode.told for episode in ledger.episodes.values() if episode.told and episode.subject in rated]
     last_text = max(told, default=None)
     # Diseases that are all usual follow the same humid spells, so the first says which stand out.
@@ -80,23 +80,6 @@ def decide(ledger: Ledger, verdicts: Sequence[Verdict]) -> None:
             ledger.tell(replace(news, not_before=last_text and last_text + step.gap, rides=rides))
         ledger.note(verdict.disease, verdict.level, f"{verdict.why}; {step.reason}", verdict.evidence())
     _ask_for_photo(ledger, [verdict for verdict in verdicts if verdict.doubtful])
-
-
-def follow_sight(ledger: Ledger, lacking: str | None) -> None:
-    """Say once when a field can no longer be assessed, and once when it can."""
-    blind = replace(ledger.news("field:readings", Kind.BLIND, Alarm.UNKNOWN), since=ledger.now - BLIND_AFTER)
-    untold = ledger.owed(blind.subject)
-    if ledger.follow(blind, bool(lacking), BLIND_AFTER, SIGHTED_AFTER):
-        ledger.tell(ledger.news(blind.subject, Kind.SIGHTED, Alarm.NONE))
-        ledger.note(blind.subject, Alarm.NONE, "the field can be assessed again")
-    elif lacking:
-        ledger.note(blind.subject, Alarm.UNKNOWN, f"{lacking}; told once, after a day of running")
-    # Whoever has not heard of the last change needs no word that it is undone.
-    episode = ledger.episodes.get(blind.subject)
-    undone = Kind.SIGHTED if episode and episode.level == Alarm.WARNING else Kind.BLIND
-    for name, news in untold.items():
-        if news.kind is undone:
-            settle(ledger.db, name, news)
 
 
 def _ask_for_photo(ledger: Ledger, doubtful: Sequence[Verdict]) -> None:
@@ -151,7 +134,7 @@ def _step(ledger: Ledger, verdict: Verdict, last_text: datetime | None, leads: b
         why = "the last text is recent" if stands_out else "this spell does not stand out"
         return Step(after, f"not told: it holds on most days here, and {why}")
     covered = _day(ledger, before.told + settings.remind_after)
-    if min(_day(ledger, ledger.now), _latest_day(spell)) >= covered and silence >= pace.repeat:
+    if min(_day(ledger, ledger.now), _latest_day(spell)) >= covered and silence >= pace.reminder:
         return tell("told again, as it has outlasted the last text", Kind.REMINDER)
     return Step(after, f"already told, on {_day(ledger, before.told)}")
 
@@ -197,8 +180,13 @@ def _refreshed(news: News, verdict: Verdict, episode: Episode, now: datetime) ->
     elif news.ahead and Alarm.NONE <= verdict.level < news.level:
         may_return = news.level == Alarm.WARNING and not news.rides and now - episode.active < CALM
         return replace(news, paused=True) if may_return else None
-    # Once a spell is over, that it worsened would only repeat the text that told of it.
-    return None if news.kind is Kind.WORSE and news.ended else news
+    if not news.ended:
+        return news
+    if news.kind is Kind.WORSE:  # it would only repeat the text that told of the spell
+        return None
+    if news.since and news.not_before and not news.ahead:
+        return replace(news, not_before=min(news.not_before, news.since + SIGNS_SHOW))
+    return news
 
 
 def _news(ledger: Ledger, verdict: Verdict, kind: Kind) -> News:
@@ -212,6 +200,8 @@ def _news(ledger: Ledger, verdict: Verdict, kind: Kind) -> News:
 def _dated(news: News, spell: Spell, now: datetime) -> News:
     ended = bool(spell.last and spell.last.start + 2 * DAY <= now)
     since = _within(spell.last if ended and not spell.ahead else spell.first)
+    if since and (last := _within(spell.last)) and news.kind is Kind.STANDS_OUT:
+        since = max(since, last - (SPELL_DAYS - 1) * DAY)  # the run itself may be months old
     return replace(
         news, since=since and min(since, now), ahead=_within(spell.ahead), ended=ended, paused=False
     )
@@ -232,5 +222,5 @@ def _day(ledger: Ledger, time: datetime) -> date:
 
 def _pace(ledger: Ledger) -> Pace:
     if (gap := ledger.setup.alerts.field_gap) is not None:
-        return Pace(gap, gap, gap)
+        return Pace(*[gap] * 4)
     return PACES.get(ledger.setup.fields[ledger.field].crop, SPRAYED)

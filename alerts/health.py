@@ -1,13 +1,15 @@
 """What the admin hears of the gateway itself."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from alerts.ledger import GATEWAY, Ledger, count_running_time
+import orjson
+
+from alerts.ledger import GATEWAY, Ledger, clock_is_wrong, count_running_time, running_time
 from alerts.settings import Setup
 from alerts.standing import in_season
 from alerts.wording import clean
@@ -15,9 +17,10 @@ from farm.errors import Failure
 from farm.news import Alarm, Kind, Priority
 from farm.spans import DAY, HOUR
 from store.database import Database
+from store.episodes import episodes
 from store.faults import review_faults
-from store.marks import marks
-from store.sensors import list_sensors
+from store.marks import marks, set_mark
+from store.sensors import Sensor, list_sensors
 
 LOW_DISK_BYTES, LOW_DISK_SHARE = 200_000_000, 0.1  # it is low when under both
 
@@ -32,40 +35,65 @@ def is_low(free: int, total: int) -> bool:
     return free < min(LOW_DISK_BYTES, LOW_DISK_SHARE * total)
 
 
-def troubles(
-    db: Database, setup: Setup, state_dir: Path, cameras: Mapping[str, str], now: datetime
-) -> Iterator[Trouble]:
+def silence(subject: str, text: str, quiet_for: timedelta, patience: timedelta) -> Trouble:
+    """A device that is overdue all at once, after a power cut or a leap of the clock, gets its time again."""
+    return Trouble(subject, text, max(HOUR, min(quiet_for - patience, patience)))
+
+
+def troubles(db: Database, setup: Setup, state_dir: Path, now: datetime) -> Iterator[Trouble]:
+    with db:
+        count_running_time(db, now, 12 * HOUR)
     disk = shutil.disk_usage(state_dir)
     if is_low(disk.free, disk.total):
         yield Trouble("disk", f"The disk has only {disk.free // 1_000_000} MB free.", timedelta())
     for what, why in marks(db, "failing").items():
         yield Trouble(f"failing:{what}", f"{clean(what, 60)} fails: {clean(why, 200)}.")
-    for camera, why in cameras.items():
-        yield Trouble(f"camera:{camera}", f"Camera {clean(camera)}: {why}.")
+    yield from _sensor_troubles(db, setup, now)
 
-    heard = {sensor.name: sensor for sensor in list_sensors(db)}
+
+def _sensor_troubles(db: Database, setup: Setup, now: datetime) -> Iterator[Trouble]:
     growing = [field for name, field in setup.fields.items() if in_season(setup, name, now)]
+    wanted = dict.fromkeys(name for field in growing for name in field.sensors)
+    heard = {sensor.name: sensor for sensor in list_sensors(db) if sensor.name in wanted}
     faults = review_faults(db, [field.sensors for field in setup.fields.values()], now)
-    for name in dict.fromkeys(name for field in growing for name in field.sensors):
+    lagging = _lagging(db, [sensor for sensor in heard.values() if sensor.silent(now)])
+    if lagging and not clock_is_wrong(db):  # which is told by itself
+        names = clean(lagging[0]) + f" +{len(lagging) - 1}" * (len(lagging) > 1)
+        text = f"Sensor {names} dates its readings in the past; check its clock and the gateway's."
+        yield Trouble("lagging", text, heard[lagging[0]].patience + HOUR)
+    for name in wanted:
         sensor, label = heard.get(name), f"Sensor {clean(name)}"
         if not sensor:
             yield Trouble(f"silent:{name}", f"{label} has never been heard.", DAY)
             continue
         if sensor.battery_low:
             yield Trouble(f"battery:{name}", f"{label} has a low battery.")
-        if sensor.silent(now):
+        if sensor.silent(now) and name not in lagging:
             since = sensor.last_heard.astimezone(setup.farm.timezone)
-            yield Trouble(f"silent:{name}", f"{label} has been silent since {since:%d %b %H:%M}.")
+            text = f"{label} has been silent since {since:%d %b %H:%M}."
+            yield silence(f"silent:{name}", text, now - since, sensor.patience)
         elif found := faults.get(name):
             what = ", ".join(f"{quantity} {doubt.name}" for quantity, doubt in found.items())
             yield Trouble(f"faulty:{name}", f"{label} seems faulty: {what.lower().replace('_', ' ')}.")
 
 
-def report(db: Database, setup: Setup, current: list[Trouble], now: datetime) -> None:
-    """Tell each trouble once. One that comes and goes is news again only after a day without it."""
+def _lagging(db: Database, quiet: Sequence[Sensor]) -> list[str]:
+    """Of the sensors whose newest reading is old, those that go on sending newer ones."""
+    running, before, after = running_time(db), marks(db, "quiet"), {}
     with db:
-        count_running_time(db, now, 12 * HOUR)
-        earlier = Ledger(db, setup, GATEWAY, now).episodes
+        for name in before.keys() - {sensor.name for sensor in quiet}:
+            set_mark(db, "quiet", name, None)
+        for sensor in quiet:
+            newest = sensor.last_heard.timestamp()
+            known, alive_until = orjson.loads(before[sensor.name]) if sensor.name in before else (newest, 0)
+            after[sensor.name] = alive_until if newest == known else running + sensor.patience.total_seconds()
+            set_mark(db, "quiet", sensor.name, orjson.dumps([newest, after[sensor.name]]).decode())
+    return [name for name, alive_until in after.items() if running < alive_until]
+
+
+def report(db: Database, setup: Setup, current: Sequence[Trouble], now: datetime) -> None:
+    """Tell each trouble once. One that comes and goes is news again only after a day without it."""
+    earlier = episodes(db, GATEWAY)
     found = {trouble.subject: trouble for trouble in current}
     for turn in db.turns(dict.fromkeys([*found, *earlier])):  # a dead bridge silences every sensor
         with db:

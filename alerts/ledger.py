@@ -15,6 +15,7 @@ from store.marks import get_mark, marks, set_mark
 log = logging.getLogger(__name__)
 
 GATEWAY = ""  # stands for the field, in news of the gateway itself
+TIMEKEEPING = "timekeeping"  # is marked as failing while the clock cannot be believed
 
 
 class Ledger:
@@ -51,12 +52,15 @@ class Ledger:
         ]
         episodes.owe(self.db, audience, news)
 
-    def withdraw(self, subject: str) -> bool:
-        """Take back what is untold. Returns whether there was any."""
-        untold = self.owed(subject)
-        for name, news in untold.items():
+    def withdraw(self, subject: str) -> None:
+        """Take back what is untold."""
+        for name, news in self.owed(subject).items():
             episodes.settle(self.db, name, news)
-        return bool(untold)
+
+    def drop(self, subject: str) -> None:
+        """End an episode without a word."""
+        self.close(subject)
+        self.withdraw(subject)
 
     def note(self, subject: str, level: Alarm, reason: str, evidence: Iterable[str] = ()) -> None:
         log_decision(self.db, Decision(self.now, self.field, subject, level, reason), evidence)
@@ -70,9 +74,10 @@ class Ledger:
         """
         episode = self.episodes.get(news.subject)
         if holds:
-            running = get_mark(self.db, "clock", "running") or 0
-            episode = episode or Episode(self.field, news.subject, Alarm.NONE, self.hour, began=running)
-            if episode.level == Alarm.NONE and running - episode.began >= after.total_seconds():
+            running = running_time(self.db)
+            due = running + after.total_seconds()
+            episode = episode or Episode(self.field, news.subject, Alarm.NONE, self.hour, due=due)
+            if episode.level == Alarm.NONE and running >= episode.due:
                 log.info("%s: %s", self.field or "gateway", news.detail if not self.field else news.subject)
                 episode = replace(episode, level=Alarm.WARNING)
                 self.tell(news)
@@ -97,8 +102,16 @@ def _replaces(news: News, untold: News) -> bool:
     return untold.level <= news.level and (news.kind is not Kind.WORSE or untold.rides)
 
 
+def clock_is_wrong(db: Database) -> bool:
+    return bool(get_mark(db, "failing", TIMEKEEPING))
+
+
+def running_time(db: Database) -> float:
+    """Seconds on a clock that long power cuts and steps of the wall clock do not move."""
+    return get_mark(db, "clock", "running") or 0
+
+
 def count_running_time(db: Database, now: datetime, longest_step: timedelta) -> None:
-    """Advance a clock that power cuts and steps of the wall clock do not move."""
     clock = marks(db, "clock")
     step = now.timestamp() - clock.get("read", 0)
     if abs(step) >= 60:

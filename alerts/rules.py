@@ -11,11 +11,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from alerts.ledger import Ledger
 from alerts.settings import Rule, Setup
 from alerts.standing import in_season
-from farm.clock import HOUR, from_micros, hour_of, start_of_hour, to_micros
+from farm.clock import SECOND, from_micros, hour_of, start_of_hour, to_micros
 from farm.news import Alarm, Kind, News, Priority
 from farm.quality import confirmed
 from farm.quantities import SCALES, Quantity
 from farm.readings import Series
+from farm.spans import HOUR
 from farm.weather import Floats, Weather
 from store import readings
 from store.database import Database
@@ -24,11 +25,11 @@ from store.log import Entries
 from store.series import series_among
 from store.snapshot import snapshot
 
+FAMILIES = ("rule", "ahead")  # before the name in an episode's subject: measured, and forecast
 FRESH = timedelta(hours=2)  # an older reading says nothing of now, and a longer gap breaks a run
 EARLY = timedelta(minutes=10)  # how far a sensor's clock may run ahead
 UNWATCHED = timedelta(hours=8)  # after so long without readings, tonight's frost is not last night's
 FORECAST_LINGER = timedelta(hours=12)
-ONE_HOUR = timedelta(hours=1)
 _CHECKING = threading.Lock()  # two at once would pass the store between them, and leave ingest no gap
 
 Recent = dict[tuple[str, str], Series]  # by rule and sensor
@@ -37,6 +38,15 @@ Recent = dict[tuple[str, str], Series]  # by rule and sensor
 def rules_of(setup: Setup, field: str, now: datetime) -> Iterator[tuple[str, Rule]]:
     if setup.rules and in_season(setup, field, now):
         yield from ((name, r) for name, r in setup.rules.items() if r.fields is None or field in r.fields)
+
+
+def drop_lapsed(ledger: Ledger) -> None:
+    """A rule that has left the config, or whose season is over, could never end its episode."""
+    current = dict(rules_of(ledger.setup, ledger.field, ledger.now))
+    for subject in list(ledger.episodes):
+        family, _, name = subject.partition(":")
+        if family in FAMILIES and not (name in current and (family == "rule" or current[name].ahead)):
+            ledger.drop(subject)
 
 
 def check_readings(db: Database, setup: Setup, now: datetime, fields: Iterable[str] | None = None) -> None:
@@ -113,7 +123,7 @@ def check_forecast(ledger: Ledger, ahead: Weather | None) -> None:
     settings = ledger.setup.alerts
     for name, rule in rules_of(ledger.setup, ledger.field, ledger.now):
         hours = range(hour_of(ledger.now) + 1, hour_of(ledger.now + rule.ahead) + 1)
-        needed = rule.lasting // ONE_HOUR + 1
+        needed = rule.lasting // HOUR + 1
         if not ahead or rule.quantity not in ahead or len(hours) < needed:
             continue
         values = ahead.during(hours)[rule.quantity]
@@ -147,7 +157,7 @@ def _breached(rule: Rule, series: Series) -> datetime | None:
     times, past = series["time"], _excess(rule, series["value"]) >= 0
     if not past[-1]:
         return None
-    breaks = np.flatnonzero(~past[:-1] | (np.diff(times) > FRESH // ONE_HOUR * HOUR))
+    breaks = np.flatnonzero(~past[:-1] | (np.diff(times) > FRESH.total_seconds() * SECOND))
     since = from_micros(int(times[breaks[-1] + 1 if len(breaks) else 0]))
     return since if from_micros(int(times[-1])) - since >= rule.lasting else None
 

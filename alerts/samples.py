@@ -30,6 +30,7 @@ def samples(words: Words) -> Iterator[tuple[str, str]]:
         "occurred": news,
         "ended": replace(news, ended=True),
         "spreading": replace(news, kind=Kind.SPREADING, level=Alarm.FOUND, detail="20%"),
+        "wrong clock": replace(news, kind=Kind.BLIND, level=Alarm.UNKNOWN, detail="clock"),
         "likely": replace(news, since=None, ahead=ahead),
         **{kind.value: replace(news, kind=kind) for kind in (Kind.WORSE, Kind.STANDS_OUT, Kind.USUAL)},
         **{

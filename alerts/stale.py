@@ -19,7 +19,8 @@ LIVES = {Kind.RULE: DAY / 2, Kind.RULE_AHEAD: DAY / 2, Kind.BLIND: timedelta(), 
 
 def freshen(db: Database, setup: Setup, message: Message, now: datetime) -> Message:
     """The message as it is, rewritten for today, or dropped with the reason."""
-    if now - (message.worded or message.created) < STALE_AFTER:
+    then, is_evening = message.worded or message.created, setup.farm.is_evening
+    if now - then < STALE_AFTER and is_evening(then) == is_evening(now):  # else its "today" is wrong
         return message
     if message.recipient not in setup.recipients:
         return _dropped(message, "its recipient is no longer in the config")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import groupby
 
@@ -105,6 +106,7 @@ class Words:
         actions = self._actions(news)
         for action in actions:
             yield self._dated(news, action)
+        yield self._dated([replace(item, ahead=None) if item.since else item for item in news], actions[-1])
         yield self._join(self._group(news, _brief_key), _brief_key, actions[-1])
         # Now it is no longer said which field has which disease, and then not every name is given.
         rough = [list(items) for _, items in groupby(news, _brief_key)]
@@ -125,6 +127,8 @@ class Words:
         return list(groups.values())
 
     def _key(self, item: News) -> str:
+        if item.kind is Kind.BLIND and item.detail:
+            return f"blind.{item.detail}"
         if item.kind not in (Kind.WARNING, Kind.REMINDER):
             return item.kind.value
         if not item.since:
@@ -178,7 +182,16 @@ class Words:
             particular, general = signs, "action.warning"
         else:
             return [""]
-        return [*filter(None, [particular]), self.say(general)]
+        return [self._timely(action) for action in (particular, self.say(general)) if action]
+
+    def _timely(self, action: str) -> str:
+        """Nobody can look at leaves in the dark."""
+        if not self.setup.farm.is_evening(self.now):
+            return action
+        today, tomorrow = self.texts["today"], self.texts["tomorrow"]
+        for old, new in ((today, tomorrow), (_capital(today), _capital(tomorrow))):
+            action = re.sub(rf"(?<![A-Za-z]){re.escape(old)}(?![a-z])", new.replace("\\", r"\\"), action)
+        return action
 
     def _local_name(self, disease: str) -> str:
         """Photo sets label both green mottle and green mite as CGM. In Africa it is the mite."""

@@ -56,7 +56,7 @@ class News:
     since: datetime | None = None  # when what was measured or seen began
     ended: bool = False  # and whether it is over
     ahead: datetime | None = None  # when it is forecast
-    detail: str = ""  # a rule's value, or the admin's sentence
+    detail: str = ""  # a rule's value, the admin's sentence, or why a field is blind
     not_before: datetime | None = None  # until then it goes only in a message that is going anyway
     rides: bool = False  # it is worth telling only beside other news of its field
     paused: bool = False  # a forecast that has faded, kept in case the weather comes after all
@@ -80,7 +80,7 @@ class Episode:
     severe: bool = False  # it has passed the level at which it warns
     usual: bool = False  # people have been told that this weather holds on most days
     spread: datetime | None = None  # when it was last said to be spreading
-    began: float = 0  # on the clock of running time, for a trouble that must last before it is told
+    due: float = 0  # the running time at which a trouble will have lasted long enough to be told
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The farm itself: the `[farm]` section."""
 
+import math
 from datetime import datetime, timedelta
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
@@ -43,6 +44,14 @@ class Farm(Section):
         if 10.5 <= noon <= 15.25:  # the east of India, and the west of China
             return None
         return f"at longitude {self.longitude:g}, the sun peaks near {noon:.0f}:00 in {self.timezone}"
+
+    def is_evening(self, now: datetime) -> bool:
+        """Whether less than an hour of today's daylight is left."""
+        local, soon = now.astimezone(self.timezone), now.timestamp() / 86_400 + 1 / 24
+        tilt, north = 0.409 * math.sin(math.tau * (soon - 79) / 365.2422), math.radians(self.latitude)
+        from_midnight = math.tau * (soon + self.longitude / 360)
+        dark = math.tan(north) * math.tan(tilt) < math.cos(from_midnight)
+        return local.hour >= 21 or (dark and local.hour >= 12)
 
     def show_time(self, time: datetime) -> str:
         """As the farm's clocks read, to the minute."""

@@ -1,5 +1,6 @@
 """The daemon's jobs for alerts."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING, get_args
@@ -10,12 +11,14 @@ from alerts.channels.table import routes
 from alerts.courier import Courier
 from alerts.digest import queue_digests
 from alerts.post import post
+from alerts.wording import clean
 from farm.news import Channel
 from gateway.config import Config
 from gateway.daemon.jobs import ASSESSING, Job
 from gateway.photos import camera_troubles
 from gateway.pictures import pictures_for
 from store import log
+from store.cameras import list_cameras
 from store.database import Database
 
 if TYPE_CHECKING:
@@ -26,7 +29,7 @@ def jobs(config: Config, worker: "Worker") -> list[Job]:
     settings, second = config.alerts, timedelta(seconds=1)
     found = [Job("plain rules", second / 2, _RuleWatch(config), vital=True)] if config.rules else []
     found += [
-        Job("gateway health", timedelta(minutes=5), partial(_check_health, config)),
+        Job("gateway health", timedelta(minutes=5), partial(check_health, config)),
         Job("held news and digests", timedelta(seconds=20), partial(_post, config), vital=True),
     ]
     for channel in get_args(Channel):
@@ -61,11 +64,18 @@ class _RuleWatch:
         self._batch = batch
 
 
-def _check_health(config: Config, db: Database, now: datetime) -> None:
-    cameras = camera_troubles(db, config, now)
-    troubles = list(health.troubles(db, config, config.state_dir, cameras, now))
+def check_health(config: Config, db: Database, now: datetime) -> None:
+    troubles = [*health.troubles(db, config, config.state_dir, now), *_dead_cameras(config, db, now)]
     with ASSESSING:  # or half of them would be posted ahead of the rest
         health.report(db, config, troubles, now)
+
+
+def _dead_cameras(config: Config, db: Database, now: datetime) -> Iterator[health.Trouble]:
+    known = list_cameras(db)
+    for name, why in camera_troubles(db, config, now).items():
+        quiet_for = now - (known[name].last_usable or known[name].first_known)
+        text = f"Camera {clean(name)}: {why}."
+        yield health.silence(f"camera:{name}", text, quiet_for, config.camera(name).silent_after)
 
 
 def _post(config: Config, db: Database, now: datetime) -> None:

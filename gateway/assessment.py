@@ -11,6 +11,7 @@ from alerts import episodes, rules, standing
 from alerts.evidence import Verdict
 from alerts.ledger import Ledger, count_running_time
 from alerts.post import post
+from alerts.sight import follow_sight
 from alerts.threats import standing_of
 from farm.clock import hour_of, start_of_hour
 from farm.quantities import Quantity
@@ -135,11 +136,12 @@ def _rate(db: Database, config: Config, name: str, sky: Sky, now: datetime) -> l
 
 
 def _weigh(ledger: Ledger, risks: Sequence[Risk], sky: Sky | None) -> Standing:
-    verdicts, lacking = standing.verdicts(ledger.db, ledger.setup, ledger.field, ledger.now, risks), None
+    verdicts = standing.verdicts(ledger.db, ledger.setup, ledger.field, ledger.now, risks)
     episodes.decide(ledger, verdicts)
-    if sky:
-        episodes.follow_sight(ledger, lacking := _lacking(sky.measured, verdicts))
-        rules.check_forecast(ledger, sky.ahead)
+    lacking = _lacking(sky.measured, verdicts) if sky else None
+    follow_sight(ledger, lacking, watched=bool(sky))
+    rules.drop_lapsed(ledger)
+    rules.check_forecast(ledger, sky.ahead if sky else None)
     return standing_of(ledger.field, verdicts, risks, bool(lacking), ledger.setup.farm.timezone)
 
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from store.database import Database
 
-Kind = Literal["clock", "stopped", "reply", "failing", "published", "store"]
+Kind = Literal["clock", "stopped", "reply", "failing", "quiet", "published", "store"]
 
 
 def marks(db: Database, kind: Kind) -> dict[str, Any]:

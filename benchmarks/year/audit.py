@@ -134,7 +134,7 @@ def _messages(world, account):
 
 
 def _deaths(world, account):
-    """The admin hears of a sensor that is silent for a day or more."""
+    """The admin hears of a sensor that is silent for a day or more, and of no other when the clock leaps."""
     told = [(news, hour_of(m.created)) for m in recent_messages(world.db, -1) for news in m.news]
     long = [
         (sensor, before.time // HOUR, after.time // HOUR)
@@ -154,6 +154,17 @@ def _deaths(world, account):
         )
     )
     account.expect_none("dead sensors untold", untold)
+    silences = {
+        (f"silent:{sensor}", f"{start_of_hour(before.time // HOUR):%d %b %H}")
+        for sensor, sent in world.sent.items()
+        for before, after in pairwise([*sent, sent[-1]._replace(time=world.hour * HOUR)])
+        if after.time - before.time > STEP_HOURS * HOUR
+    }
+    leapt = [
+        news for news, _ in told if news.subject.startswith("silent:") and hour_of(news.time) > world.hour
+    ]
+    false = (news for news in leapt if not any(s == news.subject and at in news.detail for s, at in silences))
+    account.expect_none("sensors called silent by a clock that has leapt", false)
     account.figures["sensors dead for over two days"] = len(long)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
+from alerts.ledger import TIMEKEEPING
 from farm.errors import Failure
 from gateway.config import Config
 from gateway.daemon.health import Health, Problem
@@ -16,7 +17,6 @@ from store.folders import set_aside
 from store.marks import marks, set_mark
 from store.writer import check_room
 
-CLOCK = "timekeeping"
 PULSE_S = 3  # ingest and the scheduler each move twice a second
 STALL_S = 20  # a slow card may hold them up for less
 MENDING_S = 7200
@@ -89,7 +89,9 @@ class Monitor:
     def _look(self, db: Database, now: datetime) -> None:
         """What only the disk can tell, and what the admin's messages learn from it."""
         others = (
-            (what, why) for what, why in marks(db, "failing").items() if not what.startswith((MARK, CLOCK))
+            (what, why)
+            for what, why in marks(db, "failing").items()
+            if not what.startswith((MARK, TIMEKEEPING))
         )
         seen = [Problem(what, f"{what} fails: {why}") for what, why in others]
         for folder in set_aside(self.config.state_dir, "damaged"):
@@ -100,4 +102,4 @@ class Monitor:
             seen.append(Problem("ingest", f"cannot store readings: {error}", vital=True))
         self._seen = seen
         if self.listener:  # or the admin would hear only that every sensor is silent
-            set_mark(db, "failing", CLOCK, self.listener.clock_trouble)
+            set_mark(db, "failing", TIMEKEEPING, self.listener.clock_trouble)

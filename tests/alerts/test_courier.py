@@ -208,6 +208,12 @@ def test_a_retry_keeps_quiet_hours_and_a_stop(db, config, twilio):
     assert not twilio.texts
 
 
+def test_a_text_that_waits_until_dusk_says_tomorrow(db, config, twilio):
+    play(db, config, "w", hours=[17])
+    drain(db, config, start=START + 20.5 * HOUR)
+    assert "Check leaves tomorrow" in twilio.texts[0][1]
+
+
 def test_a_stale_text_is_rewritten(db, config, twilio):
     play(db, config, "w......")
     drain(db, config, start=NOON + 6 * DAY)

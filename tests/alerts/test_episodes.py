@@ -1,11 +1,7 @@
-from datetime import timedelta
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from alerts.episodes import follow_sight
-from alerts.ledger import Ledger, count_running_time
 from alerts.post import post
 from store.database import open_store, scratch_store
 from store.decisions import decisions_at
@@ -52,7 +48,7 @@ def test_days_on_which_a_text_goes(db, tmp_path, letters, days):
     ] == days
 
 
-@pytest.mark.parametrize(("setting", "days"), [("", [0, 3, 17]), ('field_gap = "1d"', [0, 1, 11])])
+@pytest.mark.parametrize(("setting", "days"), [("", [0, 3, 15]), ('field_gap = "1d"', [0, 1, 11])])
 def test_rice_is_told_more_sparingly_but_of_every_episode(db, tmp_path, setting, days):
     lines = {("north", "brown_spot"): "w..........w..........", ("north", "leaf_blast"): ".w" + "." * 20}
     sent = play(db, configure(tmp_path, f"{NORTH}{OWNER}[alerts]\n{setting}"), lines)
@@ -71,9 +67,9 @@ def test_old_infection_weather_is_history(db, tmp_path):
     assert play(db, configure(tmp_path), "ww.....", first=6) == []
 
 
-def test_a_restart_repeats_nothing(db, tmp_path):
+def test_a_restart_repeats_nothing(tmp_path):
     config = configure(tmp_path)
-    play(db, config, ".w")
+    play(open_store(tmp_path / "state"), config, ".w")
     assert len(play(open_store(tmp_path / "state"), config, ".ww", first=1)) == 1
 
 
@@ -97,7 +93,7 @@ def test_usual_weather_is_said_once_and_then_only_a_spell_that_stands_out(db, tm
     sent = play(db, configure(tmp_path), "w" * 50 + "WWW" + "w" * 20, first=20)
     assert [day for day, _ in sent] == [20, 51]
     assert "on most days" in sent[0][1]
-    assert "unusually strong" in sent[1][1]
+    assert "unusually strong brown spot weather since Mon." in sent[1][1]  # two days before
 
 
 def test_fields_and_diseases_due_together_share_a_text(db, tmp_path):
@@ -152,6 +148,11 @@ def test_a_second_episode_is_told_though_its_forecast_came_and_went(db, tmp_path
     ]
 
 
+def test_no_pace_holds_a_spell_until_it_is_long_past(db, tmp_path):
+    sent = play(db, configure(tmp_path), "w........w......")
+    assert [(day, text[:40]) for day, text in sent[1:]] == [(13, "North rice: brown spot weather came Wed.")]
+
+
 def test_a_forecast_that_only_another_person_heard_does_not_hide_the_real_thing(db, tmp_path):
     other = '[recipients.other]\nphone = "+12025550124"\nfields = ["f2"]\n'
     lines = {"f0": "w........", "f1": ".w.......", "f2": "..l.w...."}
@@ -192,42 +193,3 @@ def test_the_weekly_limit_holds_and_nothing_is_lost(tmp_path_factory, lines):
     assert not creditors(db)
     told = {news.field for message in sent for news in message.news}
     assert told >= {f"f{n}" for n, letters in enumerate(lines) if {"w", "S"} & set(letters)}
-
-
-def test_blindness_is_told_once_after_a_day_of_running_and_so_is_its_end(db, tmp_path):
-    config = configure(tmp_path)
-
-    def run(start, hours, lacking):
-        for now in (start + hour * HOUR for hour in range(hours)):
-            count_running_time(db, now, timedelta(hours=2))
-            follow_sight(Ledger(db, config, "north", now), lacking)
-            post(db, config, now)
-
-    run(NOON, 10, "no readings")
-    run(NOON + 9 * DAY, 10, "no readings")  # after a long power cut
-    assert texts(db) == []
-    run(NOON + 9 * DAY + 10 * HOUR, 62, "no readings")
-    run(NOON + 12 * DAY, 48, None)
-    assert [text[:30] for _, text in texts(db)] == [
-        "North rice: readings missing s",
-        "North rice: readings are back,",
-    ]
-
-
-def test_readings_are_not_said_to_be_back_once_they_have_gone_again(db, tmp_path):
-    config = configure(tmp_path, NORTH + OWNER + "[alerts]\ntexts_per_week = 1")
-    for hour in range(10 * 24):
-        now = NOON + hour * HOUR
-        count_running_time(db, now, timedelta(hours=2))
-        follow_sight(Ledger(db, config, "north", now), None if 48 <= hour < 72 else "no readings")
-        post(db, config, now)
-    assert [text[:28] for _, text in texts(db)] == ["North rice: readings missing"]
-
-
-def test_word_of_missing_readings_holds_back_no_warning(db, tmp_path):
-    config = configure(tmp_path, POTATO + OWNER)
-    for hour in range(3 * 24):
-        count_running_time(db, now := NOON + hour * HOUR, timedelta(hours=2))
-        follow_sight(Ledger(db, config, "north", now), "no readings" if hour < 30 else None)
-        post(db, config, now)
-    assert [day for day, _ in play(db, config, "....w", first=4)] == [1, 2, 4]

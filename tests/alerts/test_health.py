@@ -3,11 +3,14 @@ import pytest
 
 from alerts import health
 from alerts.digest import queue_digests
+from alerts.ledger import TIMEKEEPING
 from alerts.post import post
 from farm.clock import to_micros
 from farm.errors import Failure
 from farm.quantities import Quantity
 from farm.readings import SensorState, make_series
+from gateway.alerting import check_health
+from store.cameras import expect, note_photo
 from store.marks import set_mark
 from store.outbox import recent_messages
 from store.readings import add_series
@@ -15,6 +18,7 @@ from store.sensors import save_states
 from tests.alerts.timeline import DAY, HOUR, NOON, NORTH, OWNER, START, configure, play
 from tests.peers.channels import WebPeer
 
+CAMERA = 'cameras = ["cam"]\n'
 EMAIL = 'email = "o@example.org"\n[alerts.email]\nhost = "127.0.0.1"\nfrom = "g@example.org"\n'
 
 
@@ -23,11 +27,17 @@ def roomy_disk(monkeypatch):
     monkeypatch.setattr(health, "LOW_DISK_BYTES", 0)
 
 
-def watch(db, config, hours, cameras=()):
-    for now in (NOON + hour * HOUR for hour in hours):
-        health.report(
-            db, config, list(health.troubles(db, config, config.state_dir, dict(cameras), now)), now
-        )
+def hear(db, time):
+    reading = make_series(np.array([to_micros(time)]), np.array([20.0 + time.hour % 2]))
+    add_series(db, "air", Quantity.AIR_TEMPERATURE, reading)
+
+
+def watch(db, config, hours, leap=0 * HOUR, every=None):
+    """The sensor reports `every` so many hours, by a clock of its own."""
+    for hour in hours:
+        if every and not hour % every:
+            hear(db, NOON + hour * HOUR)
+        check_health(config, db, now := NOON + hour * HOUR + leap)
         post(db, config, now)
     return [(message.recipient, message.channel, message.text) for message in recent_messages(db)]
 
@@ -42,14 +52,35 @@ def test_a_new_gateway_waits_a_day_for_its_sensors(db, tmp_path):
 
 def test_troubles_share_one_email_to_the_admin_alone(db, tmp_path):
     farmer = '[recipients.farmer]\nphone = "+12025550124"\n'
-    config = configure(tmp_path, NORTH + farmer + OWNER + "admin = true\n" + EMAIL)
-    add_series(
-        db, "air", Quantity.AIR_TEMPERATURE, make_series(np.array([to_micros(START)]), np.array([20.0]))
-    )
+    config = configure(tmp_path, NORTH + CAMERA + farmer + OWNER + "admin = true\n" + EMAIL)
+    hear(db, NOON - 2.5 * HOUR)
+    expect(db, "cam", NOON - 2 * DAY - HOUR)
     save_states(db, [SensorState("air", battery_low=True)])
-    ((recipient, channel, text),) = watch(db, config, range(60), {"cam": "no photo for 2 days"})
+    ((recipient, channel, text),) = watch(db, config, range(30))
     assert (recipient, channel) == ("owner", "email")
-    assert all(part in text for part in ("low battery", "silent since 01 Jun 00:00", "Camera cam"))
+    assert all(part in text for part in ("low battery", "silent since 01 Jun 09:30", "Camera cam"))
+
+
+@pytest.mark.parametrize("leap", [3 * DAY, 3650 * DAY])
+@pytest.mark.parametrize("every", [1, 6])
+def test_a_clock_that_leaps_makes_no_device_silent(db, tmp_path, leap, every):
+    config = configure(tmp_path, NORTH + CAMERA + OWNER)
+    note_photo(db, "cam", NOON, None)
+    watch(db, config, range(0, 13, every), every=every)
+    set_mark(db, "failing", TIMEKEEPING, "check the clock" if leap > 365 * DAY else None)
+    ((*_, text),) = watch(db, config, range(13, 50), leap, every)
+    assert ("timekeeping fails" if leap > 365 * DAY else "air dates its readings in the past") in text
+    assert "silent" not in text
+    # What really dies meanwhile is still told.
+    later = " ".join(text for *_, text in watch(db, config, range(50, 110, 2), leap)[1:])
+    assert "air has been silent since 03 Jun" in later
+    assert "Camera cam" in later
+
+
+def test_after_a_power_cut_a_slow_sensor_gets_time_to_report(db, tmp_path):
+    config = configure(tmp_path)
+    watch(db, config, range(0, 25, 6), every=6)
+    assert watch(db, config, range(97, 110), every=6) == []
 
 
 def test_a_blip_is_not_told_and_failing_email_is_told_by_sms(db, tmp_path):

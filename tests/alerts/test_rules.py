@@ -3,11 +3,12 @@ import pytest
 
 from alerts.ledger import Ledger
 from alerts.post import post
-from alerts.rules import check_forecast, check_readings
+from alerts.rules import check_forecast, check_readings, drop_lapsed
 from farm.clock import hour_of, to_micros
 from farm.quantities import Quantity
 from farm.readings import make_series
 from farm.weather import Weather
+from store.episodes import episodes
 from store.outbox import recent_messages
 from store.readings import add_series
 from tests.alerts.timeline import DAY, HOUR, NOON, NORTH, OWNER, START, configure, texts
@@ -29,6 +30,16 @@ def test_frost_goes_at_night_once_and_again_only_after_a_real_thaw(db, tmp_path)
     config = configure(tmp_path, NORTH + OWNER + "[rules.frost]")
     assert feed(db, config, [3, 2, 0.5, 1.5, 0.4, 2.5, 0.9, 2, 3.5, 2, -1]) == [2, 10]
     assert texts(db)[0][1] == "North rice: frost since Mon 01:00 (0.5C). Cover or water the crop now."
+
+
+@pytest.mark.parametrize(
+    ("later", "left"),
+    [("[rules.frost]", ["rule:frost"]), ("[rules.heat]", []), ("planted = 2025-01-01\n[rules.frost]", [])],
+)
+def test_an_episode_ends_with_its_rule_or_its_season(db, tmp_path, later, left):
+    feed(db, configure(tmp_path, NORTH + OWNER + "[rules.frost]"), [0])
+    drop_lapsed(Ledger(db, configure(tmp_path, OWNER + NORTH + later), "north", NOON))
+    assert list(episodes(db, "north")) == left
 
 
 def test_a_backfilled_frost_is_not_told(db, tmp_path):

@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from datetime import datetime
 
 import pytest
 from hypothesis import example, given
@@ -66,7 +67,9 @@ def test_each_catalogue_is_whole_and_marked(code):
 def test_every_text_fits(code):
     fields = {f"lower-field-{number}": {"crop": crop} for number, crop in enumerate(CROPS)}
     rules = {name: {} for name in ("frost", "heat", "dry_soil")}
-    words = Words(Config.model_validate({"farm": PLACE, "fields": fields, "rules": rules}), code, NOON)
+    words = Words(
+        Config.model_validate({"farm": PLACE, "fields": fields, "rules": rules}), code, NOON + 8 * HOUR
+    )
     for label, text in samples(words):
         text = sms.cheapest(text)
         assert sms.segments(text) <= (1 if code == "en" else 2), label
@@ -102,6 +105,19 @@ def test_a_field_is_named_once_and_keeps_its_own_diseases():
     assert words.text([*north, news("hill", "late_blight"), news("hill", "early_blight")]) == (
         "North rice: brown spot, leaf blast risk. Hill potato: late blight, early blight risk. "
         "Check the crop today."
+    )
+
+
+def test_what_is_ahead_goes_before_the_days_do(tmp_path):
+    diseases = ("bacterial_leaf_blight", "sheath_blight")
+    old = [replace(news(disease=name, kind=Kind.REMINDER), ahead=NOON + 30 * HOUR) for name in diseases]
+    new = [
+        replace(news(disease=name), since=None, ahead=NOON + 6 * HOUR)
+        for name in ("leaf_blast", "false_smut")
+    ]
+    assert Words(configure(tmp_path), "en", NOON).text(old + new) == (
+        "North rice: leaf blast, false smut weather likely Mon night. "
+        "Bacterial blight, sheath blight weather since Mon night. Check the crop today."
     )
 
 
@@ -142,3 +158,30 @@ def test_reminders_do_not_crowd_the_days_out_of_a_warning(tmp_path):
     text, held = Words(configure(tmp_path), "en", NOON).fit([*riders, news(disease="false_smut")])
     assert text.startswith("North rice: false smut weather since Mon night.")
     assert len(held) < 5
+
+
+@pytest.mark.parametrize(
+    ("zone", "latitude", "longitude", "time", "day"),
+    [
+        ("Asia/Kolkata", 20.3, 85.8, "2026-07-14 16:30", "today"),
+        ("Asia/Kolkata", 20.3, 85.8, "2026-07-14 19:30", "tomorrow"),
+        ("Asia/Kolkata", 20.3, 85.8, "2026-12-14 16:30", "tomorrow"),  # the sun sets at 17:10
+        ("Asia/Kolkata", 20.3, 85.8, "2026-07-15 02:00", "today"),
+        ("Europe/Dublin", 52.9, -6.9, "2026-06-21 19:30", "today"),
+        ("America/Sao_Paulo", -30, -51.2, "2026-06-21 17:00", "tomorrow"),
+        ("Europe/Oslo", 69.6, 19, "2026-06-21 23:00", "tomorrow"),  # it does not set
+    ],
+)
+def test_nobody_is_sent_to_look_in_the_dark(zone, latitude, longitude, time, day):
+    config = Config.model_validate({"farm": {"timezone": zone, "latitude": latitude, "longitude": longitude}})
+    words = Words(config, "en", datetime.fromisoformat(time).replace(tzinfo=config.farm.timezone))
+    assert f"Check leaves {day} for" in words.text([news("today")])
+    assert words.text([news("today")]).startswith("Today: ")
+
+
+@pytest.mark.parametrize("code", languages(None))
+def test_each_language_says_tomorrow_in_the_evening(code):
+    words = Words(Config.model_validate({"farm": PLACE}), code, NOON + 8 * HOUR)
+    text = words.text([news(), news(disease="leaf_blast")]).lower()
+    assert words.say("tomorrow") in text
+    assert words.say("today") not in text

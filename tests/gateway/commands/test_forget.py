@@ -29,7 +29,7 @@ def test_nothing_of_a_recipient_is_left_in_any_file(tmp_path, db, cropsentry):
     set_mark(db, "failing", "sms to padmavati", "+12025550177 is not a mobile")
     set_mark(db, "failing", "InfluxDB", "it is away")
     setup = load_config(config)
-    troubles = [each._replace(after=0 * each.after) for each in health.troubles(db, setup, state, {}, NOW)]
+    troubles = [each._replace(after=0 * each.after) for each in health.troubles(db, setup, state, NOW)]
     health.report(db, setup, troubles, NOW)
     post(db, setup, NOW)
     assert "padmavati" in recent_messages(db, 1)[0].text
