@@ -72,7 +72,7 @@ class Ingest:
         self._writer = LogWriter(db, is_configured)
         self._repeats = Repeats(log.recent_fingerprints(db))
         self._refusals = Refusals()
-        self.stamps = Stamps(to_micros(clock()), log.newest_time(db))
+        self.stamps = Stamps(db, to_micros(clock()))
         self._batch = Batch()
         self._now: int | None = None  # one look at the clock serves a whole turn of the loop
         self._timer: asyncio.TimerHandle | None = None
@@ -158,7 +158,7 @@ class Ingest:
                 self.moved = time.monotonic()
                 self.stamps.settle(self._clock)
                 if not self._batch.count:
-                    self._persist(self.stamps.mend, self._db)
+                    self._persist(self.stamps.mend)
                 self._persist(self._refusals.save, self._db, to_micros(self._clock()))
                 idle = self._loop.time() - self._committed > 10 * BURST_GAP_S
                 overdue = self._loop.time() - self._packed > PACK_EVERY_S
@@ -202,6 +202,7 @@ class Ingest:
 
     def _write(self, batch: Batch) -> None:
         check_room(self._db)
+        self.stamps.save_if_due()
         with self._db:
             self._logged += self._writer.write(batch.messages, batch.fingerprints)
             if batch.states:
@@ -216,6 +217,7 @@ class Ingest:
     async def _pack(self) -> None:
         self._logged, self._packed = 0, self._loop.time()
         try:
+            self.stamps.save()
             for _ in log.packing(self._db):
                 self.moved = time.monotonic()
                 await asyncio.sleep(0.001)  # messages come in between

@@ -3,16 +3,21 @@
 import logging
 import time
 from array import array
-from collections import deque
+from collections import defaultdict
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
+from pydantic import BaseModel
 
 from farm.clock import DAY, MINUTE, SECOND, Clock, from_micros, to_micros
+from farm.readings import Doubt
+from store import log
 from store.database import Database
+from store.marks import get_mark, set_mark
 from store.readings import restamp
+from store.stamps import Setting, add_stamps, count_stamps, forget_stamps, stamps_of
 
 logger = logging.getLogger(__name__)
 
@@ -21,6 +26,7 @@ STEP = 5 * MINUTE
 BEHIND, AHEAD = DAY, 365 * DAY  # of the newest reading: further than a clock that is right would be
 FIRST_TRIAL, TRIAL = DAY, 7 * DAY  # a clock that nothing speaks for is believed after running this long
 MOST_REMEMBERED, MOST_SETTINGS = 1_000_000, 8
+SAVE_EVERY = 10 * MINUTE  # with each commit, it would double the wear of the card
 SYNCHRONISED = Path("/run/systemd/timesync/synchronized")  # appears once a time server has answered
 
 
@@ -28,11 +34,31 @@ def _uptime() -> int:
     return int(time.clock_gettime(time.CLOCK_BOOTTIME) * SECOND)  # unlike the monotonic clock, with sleep
 
 
-class _Setting(NamedTuple):
-    """The clock between two steps."""
+def _boot() -> str:
+    return Path("/proc/sys/kernel/random/boot_id").read_text()
 
-    offset: int  # from the uptime
-    stamps: "array[int]"  # that would move if it proved wrong
+
+class _Move(NamedTuple):
+    source: Setting
+    target: Setting
+    step: int
+
+
+class _State(BaseModel):
+    """What is known of the clock in one boot. It outlasts a restart of the daemon."""
+
+    boot: str
+    settings: list[Setting]  # the present one last
+    moves: list[_Move] = []  # yet to be made
+    corrected: bool = False  # it has made its first step to a believable time
+    settled: bool = False  # its first setting is right, as a time server's is
+    known: int | None = None  # while it is in doubt, the last time that was believed
+    saved: int = -SAVE_EVERY  # the last stamp that was saved
+    saved_batch: int = 0  # and the log's last row by then
+
+    @property
+    def may_move(self) -> bool:
+        return not self.settled or len(self.settings) > 1
 
 
 class Stamps:
@@ -43,19 +69,23 @@ class Stamps:
     But when the clock steps back to where it was, what it stamped meanwhile moves too.
     """
 
-    def __init__(self, now: int, newest_reading: int | None) -> None:
-        self._offset, self._now, self._last = now - _uptime(), now, now - 1
-        self._settings = deque([_Setting(self._offset, array("q"))], MOST_SETTINGS)
-        self._unproven = True
+    def __init__(self, db: Database, now: int) -> None:
+        self._db, self._now, self._last = db, now, now - 1
+        self._unsaved: dict[Setting, array[int]] = defaultdict(partial(array, "q"))
+        self._changed = self._swept = False
+        self._state = _State(boot=_boot(), settings=[Setting(now - _uptime())])
         # The last time that was believed. A season that was imported may be of any age, and says nothing.
-        self._known = newest_reading if newest_reading and now - newest_reading <= AHEAD else None
-        self._known_at = _uptime()
-        self._unmended: deque[tuple[array[int], int]] = deque()
+        newest = log.newest_time(db)
+        self._known, self._known_at = newest if newest and now - newest <= AHEAD else None, _uptime()
+        if saved := get_mark(db, "clock", "stamps"):
+            self._resume(_State.model_validate_json(saved))
+        self._offset = self._state.settings[-1].offset
+        self.watch(now)
 
     @property
     def trouble(self) -> str | None:
         if self._believable(self._now):
-            return "the clock has stepped, and readings are moving with it" if self._unmended else None
+            return "the clock has stepped, and readings are moving with it" if self._state.moves else None
         known = f", but it was {from_micros(self._known):%Y-%m-%d} before" if self._known else ""
         return f"the clock says {from_micros(self._now):%Y-%m-%d}{known}; check it"
 
@@ -65,7 +95,7 @@ class Stamps:
         self._offset += step
         if abs(step) > STEP:
             self._follow(step, now)
-            self._last = now - 1
+            self._last, self._changed = now - 1, True
         self._now = now
         proved = now - self._offset - self._known_at >= (TRIAL if self._known else FIRST_TRIAL)
         if (self._known and self._believable(now)) or (proved and now >= EARLIEST):
@@ -73,49 +103,107 @@ class Stamps:
 
     def settle(self, clock: Clock) -> None:
         """Call this now and then."""
-        right = self._unproven and SYNCHRONISED.exists()
+        right = not self._state.settled and SYNCHRONISED.exists()
         if right:
             self._known = to_micros(clock())
         self.watch(to_micros(clock()))  # afterwards, so as to see the step that made it right
         if right:
-            self._unproven = False
+            *wrong, present = self._state.settings
+            self._move(wrong, present)
+            self._state.settings, self._state.settled, self._changed = [present], True, True
 
     def give(self, now: int) -> int:
         """Never the same twice, or two messages heard together would count as one."""
         self._last = stamp = max(now, self._last + 1)
-        if self._unproven or len(self._settings) > 1:
-            self._settings[-1].stamps.append(stamp)
-            if len(self._settings[-1].stamps) > MOST_REMEMBERED:
-                self._settings = deque([_Setting(self._offset, array("q"))], MOST_SETTINGS)
-                self._unproven = False
+        if self._state.may_move:
+            self._unsaved[self._state.settings[-1]].append(stamp)
         return stamp
 
-    def mend(self, db: Database) -> None:
-        """Call this once all that was stamped is stored."""
-        while self._unmended:
-            stamps, step = self._unmended[0]
-            restamp(db, np.array(stamps), step)
-            logger.info("the clock stepped %+d s; moved %d messages with it", step // SECOND, len(stamps))
-            self._unmended.popleft()
+    def save_if_due(self) -> None:
+        """Call this before readings are stored, so that `_resume` finds the stamps that it leaves unsaved."""
+        if self._changed or (self._unsaved and self._last - self._state.saved >= SAVE_EVERY):
+            self.save()
+
+    def save(self) -> None:
+        """Call this before the log is packed."""
+        if not (self._changed or self._unsaved):
+            return
+        db, state = self._db, self._state
+        with db:
+            for setting, stamps in self._unsaved.items():
+                add_stamps(db, setting, stamps)
+            if sum((counts := count_stamps(db)).values()) > MOST_REMEMBERED and not state.moves:
+                for setting in counts:
+                    forget_stamps(db, setting)
+                state.settings, state.settled = state.settings[-1:], True
+            state.known = None if self._believable(self._now) else self._known
+            state.saved, state.saved_batch = self._last, log.newest_batch(db)
+            set_mark(db, "clock", "stamps", state.model_dump_json())
+        self._unsaved.clear()
+        self._changed = False
+
+    def mend(self) -> None:
+        """Call this once all that was stamped is stored. Stopping halfway does no harm."""
+        db, state = self._db, self._state
+        self.save_if_due()
+        while state.moves:
+            self.save()
+            source, target, step = state.moves[0]
+            if len(stamps := stamps_of(db, source)):
+                restamp(db, stamps, step)
+                logger.info("the clock stepped %+d s; moved %d messages with it", step // SECOND, len(stamps))
+            with db:
+                forget_stamps(db, source)
+                add_stamps(db, target, stamps + step)
+            del state.moves[0]
+            self._changed = True
+        if state.settled and not self._swept:
+            self.save()
+            for setting in count_stamps(db).keys() - state.settings[1:]:
+                self._bring_back(setting)
+            self._swept = True
+        self.save_if_due()
+
+    def _resume(self, last: _State) -> None:
+        if last.may_move:
+            times = log.read_entries(self._db, after=last.saved_batch)["row"]["time"]
+            unsaved = times[(times > last.saved) & (times < last.saved + SAVE_EVERY)]
+            self._unsaved[last.settings[-1]].extend(set(unsaved.tolist()))
+        if last.boot == self._state.boot:
+            self._state, expected = last, last.settings[-1].offset + _uptime()
+            self._known = expected if expected >= EARLIEST else self._known
+        self._state.moves, self._known, self._changed = last.moves, last.known or self._known, True
 
     def _follow(self, step: int, now: int) -> None:
-        settings = self._settings
-        if any(abs(each.offset - self._offset) <= STEP for each in list(settings)[:-1]):
-            while abs(settings[-1].offset - self._offset) > STEP:
-                wrong = settings.pop()
-                self._move(wrong.stamps, self._offset - wrong.offset)
-            return
-        moved = array("q")
-        if self._unproven and self._believable(now):
-            self._move(settings[-1].stamps, step)
-            moved.extend(stamp + step for stamp in settings[-1].stamps)
-            settings[-1] = _Setting(settings[-1].offset, array("q"))
-        self._unproven &= not self._believable(now) and not self._believable(self._now)
-        settings.append(_Setting(self._offset, moved))
+        state, settings = self._state, self._state.settings
+        for index, earlier in enumerate(settings[:-1]):
+            if abs(earlier.offset - self._offset) <= STEP:
+                self._move(settings[index + 1 :], earlier)
+                del settings[index + 1 :]
+                self._known = now if now >= EARLIEST else self._known
+                return
+        corrects = self._believable(now) and not (state.corrected or state.settled)
+        present = Setting(self._offset, 0 if corrects or not self._believable(self._now) else step)
+        if corrects:
+            self._move(settings, present)
+            state.corrected = True
+        settings.append(present)
+        del settings[1 : 1 - MOST_SETTINGS]
 
-    def _move(self, stamps: "array[int]", step: int) -> None:
-        if stamps:
-            self._unmended.append((stamps, step))
+    def _move(self, sources: list[Setting], target: Setting) -> None:
+        self._state.moves += [_Move(source, target, self._offset - source.offset) for source in sources]
+
+    def _bring_back(self, setting: Setting) -> None:
+        """Of an earlier boot's stamps, only those that lie in the future are known to be wrong."""
+        stamps, booted = stamps_of(self._db, setting), self._state.settings[0].offset
+        last, now = int(stamps.max()), booted + _uptime()
+        if last > now + STEP:
+            if last - setting.leap <= now:
+                restamp(self._db, stamps, -setting.leap)
+            else:  # that boot began with a wrong clock, and nothing says how long the power was off
+                restamp(self._db, stamps, booted - last, Doubt.GATEWAY_CLOCK)
+            logger.info("the clock was ahead before this boot; moved %d messages back", len(stamps))
+        forget_stamps(self._db, setting)
 
     def _believable(self, time: int) -> bool:
         return time >= EARLIEST and (not self._known or -BEHIND <= time - self._known <= AHEAD)

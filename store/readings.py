@@ -44,14 +44,14 @@ def remove(db: Database, sensor: str, quantity: Quantity, times: NDArray[np.int6
         return len(blocks.cut(db, key, times))
 
 
-def restamp(db: Database, stamps: NDArray[np.int64], step: int) -> None:
-    """Move the readings that a wrong clock gave these stamps, now that it has stepped to the right time."""
+def restamp(db: Database, stamps: NDArray[np.int64], step: int, doubt: Doubt = Doubt.NONE) -> None:
+    """Move the readings that a wrong clock gave these stamps. They take a `doubt` if the step is a guess."""
     log.pack(db)
     for key in list_series(db):
         with db:
             series = blocks.cut(db, key, stamps)
             series["time"] += step
-            series["doubt"][series["doubt"] == Doubt.GATEWAY_CLOCK] = Doubt.NONE
+            series["doubt"][(series["doubt"] == Doubt.GATEWAY_CLOCK) | bool(doubt)] = doubt
             _add(db, key, series)
 
 

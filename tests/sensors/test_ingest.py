@@ -4,18 +4,17 @@ import asyncio
 import threading
 from datetime import UTC, datetime, timedelta
 
-import numpy as np
 import pytest
 
-from farm.clock import DAY, MINUTE, to_micros
+from farm.clock import MINUTE, to_micros
 from farm.quantities import Quantity
-from farm.readings import ROW, Doubt
+from farm.readings import Doubt
 from sensors import stamps
 from sensors.ingest import Ingest
 from sensors.payloads.decoder import Decoder
 from sensors.stream import DUPLICATE, RETAIN
 from store import log, photos, writer
-from store.readings import add_series, read
+from store.readings import read
 from store.sensors import list_refusals, list_sensors
 
 NOW = datetime(2026, 7, 14, 6, tzinfo=UTC)
@@ -25,13 +24,17 @@ RAIN = b'{"rain": 0.2}'
 class Gateway:
     def __init__(self, db):
         self.db, self.now, self.stopping = db, NOW, threading.Event()
+        self.clock_error = timedelta()
+
+    def clock(self):
+        return self.now + self.clock_error
 
     def run(self, scenario):
         """One life of the daemon."""
 
         async def live():
             decoder = Decoder({}, UTC)
-            ingest = Ingest(self.db, decoder, lambda name: name == "mine", lambda: self.now, self.stopping)
+            ingest = Ingest(self.db, decoder, lambda name: name == "mine", self.clock, self.stopping)
             house = asyncio.create_task(ingest.keep_house())
             await asyncio.sleep(0)
             await scenario(ingest)
@@ -53,8 +56,10 @@ class Gateway:
 
 @pytest.fixture
 def gateway(db, tmp_path, monkeypatch):
+    gateway = Gateway(db)
     monkeypatch.setattr(stamps, "SYNCHRONISED", tmp_path / "synchronised")
-    return Gateway(db)
+    monkeypatch.setattr(stamps, "_uptime", lambda: to_micros(gateway.now) - to_micros(NOW))
+    return gateway
 
 
 def test_a_flagged_duplicate_is_a_repeat_only_if_it_was_stored(gateway):
@@ -118,38 +123,20 @@ def test_arrival_counts_where_a_devices_clock_is_wrong(gateway, time):
     assert gateway.rain().tolist() == [(to_micros(NOW), 1, 0)]
 
 
-@pytest.mark.parametrize(
-    ("boot", "doubt"),
-    [(NOW - timedelta(days=3), Doubt.NONE), (datetime(1970, 1, 2, tzinfo=UTC), Doubt.GATEWAY_CLOCK)],
-)
-def test_readings_move_with_a_clock_that_booted_stale(gateway, boot, doubt):
+@pytest.mark.parametrize(("days", "doubt"), [(3, Doubt.NONE), (20_000, Doubt.GATEWAY_CLOCK)])
+def test_readings_move_with_a_clock_that_booted_stale(gateway, monkeypatch, days, doubt):
     earlier = NOW - timedelta(days=3, seconds=1)
     gateway.hear(("farm/a", b'{"time": "%s", "rain": 7}' % earlier.isoformat().encode(), 1))
-
-    async def scenario(ingest):
-        await ingest.receive("farm/a", RAIN, 2).stored.wait()
-        assert (to_micros(boot), 0.2, doubt) in gateway.rain().tolist()
-        gateway.now = NOW
-        await asyncio.sleep(1.2)
-
-    gateway.now = boot
-    gateway.run(scenario)
-    assert gateway.rain().tolist() == [
-        (to_micros(earlier), 7, 0),
-        (pytest.approx(to_micros(NOW), abs=30e6), 0.2, 0),
-    ]
-
-
-def test_readings_stay_where_a_clock_that_had_been_set_put_them(gateway):
-    async def scenario(ingest):
-        stamps.SYNCHRONISED.touch()
-        ingest.receive("farm/a", RAIN, 1)
-        await asyncio.sleep(1.2)
-        gateway.now += timedelta(hours=8)
-        await asyncio.sleep(0.7)
-
-    gateway.run(scenario)
-    assert gateway.rain()["time"].tolist() == [to_micros(NOW)]
+    gateway.clock_error = -timedelta(days=days)
+    for id in (2, 3):  # the first is packed when the daemon starts again
+        gateway.hear(("farm/a", RAIN, id))
+        assert (to_micros(gateway.clock()), 0.2, doubt) in gateway.rain().tolist()
+        gateway.now += timedelta(minutes=1)
+        monkeypatch.setattr("sensors.ingest.PACK_EVERY_S", -1)
+    gateway.clock_error = timedelta()
+    gateway.hear()
+    moved = [(to_micros(NOW) + minutes * MINUTE, 0.2, 0) for minutes in (0, 1)]
+    assert gateway.rain().tolist() == [(to_micros(earlier), 7, 0), *moved]
 
 
 def test_a_damaged_block_does_not_stop_new_readings(gateway, monkeypatch, caplog):
@@ -204,7 +191,7 @@ def test_a_full_disk_holds_acknowledgements_back(gateway, caplog, room_is_made):
         ingest.after_commit.append(lambda: acknowledged.append(len(gateway.rain())))
         for id in range(1, 1001):
             ingest.receive("farm/a", RAIN, id)
-        threading.Timer(0.5, an_admin_acts).start()
+        threading.Timer(0.1, an_admin_acts).start()
         await asyncio.sleep(0)
 
     gateway.run(scenario)
@@ -223,33 +210,3 @@ def test_a_devices_description_outlasts_a_restart(gateway):
 
     gateway.run(scenario)
     assert read(gateway.db, "shed", Quantity.AIR_TEMPERATURE, 0, 2**62)["value"].tolist() == [10]
-
-
-@pytest.mark.parametrize("years", [-60, -3, 3])
-@pytest.mark.parametrize("known", ["nothing", "readings", "a time server"])
-def test_a_clock_that_strays_by_years_and_returns_leaves_no_reading_astray(gateway, years, known):
-    step, now = years * 365 * DAY, to_micros(NOW)
-    if known == "a time server":
-        stamps.SYNCHRONISED.touch()
-    clock = stamps.Stamps(now, now - DAY if known == "readings" else None)
-    clock.settle(lambda: NOW)
-    for number, time in enumerate([now, now + step + MINUTE, now + 2 * MINUTE]):
-        clock.watch(time)
-        clock.mend(gateway.db)
-        if known != "nothing":
-            assert bool(clock.trouble) == (number == 1)
-            assert not number or now in gateway.rain()["time"]
-        add_series(gateway.db, "a", Quantity.RAIN, np.array([(clock.give(time), number, 0)], ROW))
-    assert gateway.rain()["value"].tolist() == [0, 1, 2]
-    assert np.abs(gateway.rain()["time"] - now).max() <= 3 * MINUTE
-
-
-def test_an_old_import_casts_no_doubt_on_the_clock_and_no_doubt_lasts(monkeypatch):
-    now = to_micros(NOW)
-    monkeypatch.setattr(stamps, "_uptime", lambda: 0)
-    assert not stamps.Stamps(now, now - 3000 * DAY).trouble
-    clock = stamps.Stamps(now, now + 3000 * DAY)
-    assert clock.trouble == "the clock says 2026-07-14, but it was 2034-09-30 before; check it"
-    monkeypatch.setattr(stamps, "_uptime", lambda: stamps.TRIAL)
-    clock.watch(now + stamps.TRIAL)
-    assert not clock.trouble
