@@ -30,6 +30,7 @@ STILL = {Quantity.RAIN, Quantity.RAIN_TOTAL, Quantity.LEAF_WETNESS, Quantity.SOI
 
 COUNTER_GAP_HOURS = 3  # across a longer gap, nobody can say in which hour the rain fell
 CLOUDBURST_MM = 150  # a counter that gains more between two readings was replaced, not rained on
+ON_THE_HOUR = 2 / 60  # a report that is due on the hour comes within this share of it
 RESTART_MM = 10  # a counter that falls to less, and by over half, has restarted from zero
 
 
@@ -74,8 +75,8 @@ def hours_held(quantity: Quantity, steady: bool) -> int:
 def hourly_values(
     quantity: Quantity, summaries: Summaries, hours: range, steady: bool = False, closing: bool = False
 ) -> Floats:
-    """A value for each of these hours, or NaN. Summaries from before them help with the first ones."""
-    if closing and quantity is Quantity.RAIN:
+    """A value for each of these hours, or NaN. Summaries from before and after them help at the ends."""
+    if closing and not steady and quantity is Quantity.RAIN:
         return _closing_rain(summaries, hours)
     heard, value = summaries["hour"].astype(int), summaries["value"]
     quiet = np.full(len(hours), np.nan)  # the value of an hour with no reading
@@ -91,11 +92,14 @@ def hourly_values(
         gains = _gains(summaries["first"][1:], summaries["last"][:-1])
         gaps = np.diff(heard)
         placed = gaps <= (held if steady else COUNTER_GAP_HOURS)
-        value = value + np.concatenate(([0], gains * placed))
+        # What a counter shows on the hour fell before it, unless it reports each tip as it comes.
+        earlier = gains * (placed & (summaries["lead"][1:] < ON_THE_HOUR) & (not steady))
+        value = value + np.concatenate(([0], gains * placed - earlier))
         unmoved = (summaries["first"][1:] == summaries["last"][:-1]) & (gaps <= held)
         dry = np.append(placed | unmoved, False)[latest]
         quiet[dry | (steady & (age <= held))] = 0
-    elif quantity is Quantity.RAIN:
+        return np.where(age == 0, value[latest], quiet) + _totals(heard[1:] - 1, earlier, hours)
+    if quantity is Quantity.RAIN:
         quiet[age <= held] = 0
     else:
         lead = summaries["lead"] * np.append(False, np.diff(heard) <= held)
@@ -106,14 +110,18 @@ def hourly_values(
 
 def _closing_rain(summaries: Summaries, hours: range) -> Floats:
     """A total that is stamped on the hour fell in the hour before."""
-    on_the_hour = summaries["lead"] == 0
+    on_the_hour = summaries["lead"] < ON_THE_HOUR
     rest = summaries["value"] - summaries["first"] * on_the_hour
     has_rest = ~(on_the_hour & summaries["flat"] & np.isclose(rest, 0))
-    index = np.concatenate((summaries["hour"][has_rest], summaries["hour"][on_the_hour] - 1)) - hours.start
+    fell = np.concatenate((summaries["hour"][has_rest], summaries["hour"][on_the_hour] - 1))
     amounts = np.concatenate((rest[has_rest], summaries["first"][on_the_hour]))
-    within = (index >= 0) & (index < len(hours))
-    rain = np.bincount(index[within], amounts[within], len(hours)).round(9)
-    return np.where(np.bincount(index[within], minlength=len(hours)), rain, np.nan)
+    return np.where(_totals(fell, np.ones(len(fell)), hours), _totals(fell, amounts, hours).round(9), np.nan)
+
+
+def _totals(fell: NDArray[np.integer], amounts: Floats, hours: range) -> Floats:
+    """For each of these hours, the sum of the amounts that fell in it."""
+    within = (fell >= hours.start) & (fell < hours.stop)
+    return np.asarray(np.bincount(fell[within] - hours.start, amounts[within], len(hours)), float)
 
 
 def as_weather(hours: range, values: Mapping[Quantity, Floats]) -> Weather:

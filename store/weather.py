@@ -1,6 +1,8 @@
 """A field's measured weather, put together from its sensors when it is read."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +26,8 @@ def field_weather(
     wanted |= {Quantity.RAIN_TOTAL} if Quantity.RAIN in wanted else set()
     heard: dict[Quantity, list[Floats]] = {}
     with snapshot(db) as store:
-        for sensor in dict.fromkeys(sensors):
-            keys = [key for key in list_series(db, sensor) if key.quantity in wanted]
+        chosen = (key for key in list_series(db, sensors) if key.quantity in wanted)
+        for _, keys in groupby(chosen, attrgetter("sensor")):
             values = {key.quantity: Hourly(store, key, wider).values() for key in keys}
             for quantity, each in as_weather(wider, values).series.items():
                 heard.setdefault(quantity, []).append(each[0])
@@ -39,14 +41,10 @@ class Hourly:
     def __init__(self, store: Snapshot, key: Key, hours: range) -> None:
         self._store, self._quantity, self._hours = store, key.quantity, hours
         state = store.states.get(key.sensor) or SensorState(key.sensor)
-        self._steady, self._closing = (
-            bool(state.steady),
-            bool(state.closing) and key.quantity is Quantity.RAIN,
-        )
+        self._steady, self._closing = bool(state.steady), bool(state.closing)
+        ahead = key.quantity in (Quantity.RAIN, Quantity.RAIN_TOTAL)  # an hour's may be stamped with the next
         past = hours_held(key.quantity, self._steady) + hours_back(key.quantity)
-        self.summaries: Summaries = store.summaries(
-            key, range(hours.start - past, hours.stop + self._closing)
-        )
+        self.summaries: Summaries = store.summaries(key, range(hours.start - past, hours.stop + ahead))
         self.doubts: NDArray[np.uint8] = lasting_doubts(key.quantity, self.summaries)
 
     def values(self) -> Floats:

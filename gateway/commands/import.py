@@ -62,7 +62,8 @@ def main(
     state_dir = settings.state_dir if settings and not dry_run else None
     choices = [parse_choice(text) for text in column or ()]
     zone = parse_clock(timezone) if timezone else None
-    options = Options(zone, date_order, choices, settings.farm.timezone if settings else None)
+    place = (settings.farm.timezone, settings.farm.latitude) if settings else ()
+    options = Options(zone, date_order, choices, *place)
     with _progress_bar(path) as start_bar:
         file = LoggerFile(path, options, source, sensor)
         sensors = _sensors(file, sensor)

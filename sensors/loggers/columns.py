@@ -24,7 +24,7 @@ from sensors.loggers.headers import (
 )
 from sensors.loggers.makes import RAIN_OR_BLANK
 from sensors.loggers.options import Choice, Options, offered_units
-from sensors.loggers.places import warmest_celsius
+from sensors.loggers.places import find_place, warmest_celsius
 from sensors.loggers.survey import Survey, Track
 from sensors.loggers.unstated import Evidence
 from sensors.loggers.words import Word, find_words
@@ -44,6 +44,7 @@ class Column:
     unit: Unit | None = None  # None if the column is left out
     remark: str = ""
     chosen: bool = False  # by the admin
+    tidy: bool = False  # it and the columns beside it bear our own names
 
     def convert(self, values: Floats) -> Floats:
         assert self.quantity
@@ -81,7 +82,7 @@ def choose_columns(survey: Survey, tracks: Sequence[Track], options: Options) ->
         for index in choice.matches(names, numbers)
     }
     columns: list[Column] = []
-    warmest = warmest_celsius((options.zone, options.farm_zone), *survey.span)
+    warmest = warmest_celsius(find_place(options, survey.zone or options.zone, survey.start), *survey.span)
     for _, group in groupby(enumerate(tracks), lambda pair: pair[1].source):
         own = dict(group)
         evidence = Evidence(list(own.values()), warmest)
@@ -94,7 +95,7 @@ def _interpret(track: Track, choice: Choice | None, evidence: Evidence, survey: 
     if choice and not isinstance(choice.meaning, Quantity):
         return Column(track)
     quantity = Quantity(choice.meaning) if choice else find_quantity(track.header)
-    column = Column(track, quantity, chosen=bool(choice))
+    column = Column(track, quantity, chosen=bool(choice), tidy=evidence.is_tidy(track))
     if not quantity:
         return column
     if not track.count and track.header != RAIN_OR_BLANK:

@@ -11,7 +11,7 @@ class Make(NamedTuple):
     name: str
     signature: str  # patterns, between commas, that each fit one of its headers as `plain_text` gives it
     meanings: Mapping[str, str]  # patterns for its headers, and what they would be in plain words
-    closing: bool = True  # a row has the rain that fell before its time
+    opening: bool = False  # a row has the rain that fell after its time
 
 
 CONSOLE_WIND = "wind speed, from a Davis console"
@@ -134,7 +134,7 @@ MAKES = (
             r"ws(2|10)m": "wind speed (m/s)",
             r"hr": "hour",
         },
-        closing=False,
+        opening=True,
     ),
     Make(
         "USCRN",
@@ -156,11 +156,6 @@ MAKES = (
 WEEWX_UNITS = {1: ("°F", "in", "mph"), 16: ("°C", "cm", "km/h"), 17: ("°C", "mm", "m/s")}
 
 
-# Other files whose rows close their interval: Campbell's, Open-Meteo's, INMET's and the JMA's.
-_CLOSING_TITLE = re.compile(r"toa5\b|.*utc offset seconds")
-_CLOSING_HEADER = re.compile(r"precipitacao total horario.*|年月日時")
-
-
 def explain(headers: Sequence[str]) -> list[str]:
     """The headers, with those of a known make put in plain words."""
     plain = [plain_text(header) for header in headers]
@@ -171,14 +166,10 @@ def explain(headers: Sequence[str]) -> list[str]:
     ]
 
 
-def stamps_the_end(titles: Sequence[str], headers: Sequence[str]) -> bool:
-    """Whether the file is known to give each total the time at which it ended."""
-    plain = [plain_text(header) for header in headers]
-    if make := _make_of(plain):
-        return make.closing
-    return any(map(_CLOSING_TITLE.match, map(plain_text, titles))) or any(
-        map(_CLOSING_HEADER.fullmatch, plain)
-    )
+def stamps_the_start(headers: Sequence[str]) -> bool:
+    """Whether the file's make gives each total the time at which it began."""
+    make = _make_of([plain_text(header) for header in headers])
+    return bool(make and make.opening)
 
 
 def _make_of(plain: Sequence[str]) -> Make | None:

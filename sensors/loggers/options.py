@@ -46,7 +46,9 @@ class Options(NamedTuple):
     zone: tzinfo | None = None
     date_order: DateOrder | None = None
     choices: Sequence[Choice] = ()
-    farm_zone: tzinfo | None = None  # a hint at the units in use, and never the clock
+    # These hint at the units in use. The farm's zone is never taken for the logger's.
+    farm_zone: tzinfo | None = None
+    latitude: float | None = None
 
 
 def parse_choice(text: str) -> Choice:

@@ -5,37 +5,59 @@ A frost in °F has the numbers of a warm spell in °C.
 
 import math
 import re
-from collections.abc import Iterable
 from datetime import tzinfo
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 
-_TROPICS, _COOL = 25, 45  # degrees of latitude
+from farm.clock import HOUR
+from sensors.loggers.options import Options
+from sensors.loggers.zones import offset_at
+
+_TROPICS = 25  # degrees of latitude
+_HOTTEST = 42  # °C, for a median
 _FAHRENHEIT = ("US", "CA")  # where loggers are commonly set to it
-_SUMMER, _WINTER = {6, 7, 8}, {11, 12, 1, 2, 3}  # in the north
 
 
-def warmest_celsius(zones: Iterable[tzinfo | None], first: int, last: int) -> float:
-    """The highest median that is taken as °C between these times, in the first zone that names a place."""
-    country, latitude = next(filter(None, map(_place, zones)), ("", math.nan))
-    start, end = np.array([first, last], "M8[us]").astype("M8[M]").astype(int)
-    months = {(month + 6 * (latitude < 0)) % 12 + 1 for month in range(start, end + 1)}
-    if abs(latitude) < _TROPICS:
-        return 42  # as °F, too cold for the place
-    if country in _FAHRENHEIT and not months & _SUMMER:
+class Place(NamedTuple):
+    latitude: float = 40  # for a place that is not known
+    country: str = ""
+    in_asia: bool = False  # whose winters are twice as far below the year's mean
+
+
+def find_place(options: Options, clock: tzinfo | None, time: int) -> Place:
+    """The farm, unless the logger's clock shows that it stood elsewhere."""
+    farm = options.farm_zone
+    if farm and str(options.zone) != str(farm) and (city := _chief_city(options.zone)):
+        return city
+    offset = offset_at(clock, time) if clock else 0
+    if farm and offset and abs(offset - offset_at(farm, time)) > HOUR:
+        return Place()
+    place = _chief_city(farm or options.zone) or Place()
+    return place if options.latitude is None else place._replace(latitude=options.latitude)
+
+
+def warmest_celsius(place: Place, first: int, last: int) -> float:
+    """The highest median that is nearer to the usual weather of these days as °C than as °F."""
+    if (latitude := abs(place.latitude)) < _TROPICS:
+        return _HOTTEST  # as °F, too cold for the place
+    days = np.array([first, last], "M8[us]").astype("M8[D]").astype(int)
+    # 1 late in July and -1 late in January, in the north.
+    seasons = np.cos((np.arange(days[0], days[1] + 1) - 203) * 2 * np.pi / 365.25) * np.sign(place.latitude)
+    if place.country in _FAHRENHEIT and seasons.max() < 0.6:
         return -math.inf
-    if country and months <= _WINTER:
-        return 25
-    return 29 if abs(latitude) >= _COOL else 42 if country and months & _SUMMER else 36
+    usual = (
+        36 - latitude / 2 + seasons.mean() * latitude * (0.36 if place.in_asia else 0.18)
+    )  # within some 5 °C
+    return min(float(3.6 * usual + 32) / 2.8, _HOTTEST)
 
 
-def _place(zone: tzinfo | None) -> tuple[str, float] | None:
-    """The country and latitude of a zone's chief city."""
+def _chief_city(zone: tzinfo | None) -> Place | None:
     if "/" not in (name := str(zone)):
         return None
     if name.startswith("US/"):  # an older name, which the table lacks
-        return "US", 40
+        return Place(country="US")
     table = files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
     row = re.search(rf"^(\w\w)\t([-+]\d\d)\S+\t{re.escape(name)}\s", table, re.MULTILINE)
-    return (row[1], float(row[2])) if row else None
+    return Place(float(row[2]), row[1], name.startswith("Asia/")) if row else None

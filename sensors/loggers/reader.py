@@ -17,7 +17,7 @@ from farm.settings import suggest
 from farm.tables import reading
 from sensors.loggers.cells import Block
 from sensors.loggers.columns import Column, choose_columns
-from sensors.loggers.makes import stamps_the_end
+from sensors.loggers.makes import stamps_the_start
 from sensors.loggers.options import Options
 from sensors.loggers.sheet import open_sheet
 from sensors.loggers.survey import Survey
@@ -55,10 +55,13 @@ class LoggerFile:
 
     @property
     def closing(self) -> dict[str, bool]:
-        """For each source that has rain, whether a row's is what fell before its time, and not after."""
-        sheet = self.survey.sheet
+        """For each source that has rain, whether a row's is what fell before its time, and not after.
+
+        A logger can write down only what has fallen. Tidy files, and totals for a date, are made afterwards.
+        """
+        opening = stamps_the_start(self.survey.sheet.names) or self.survey.time_columns.is_start
         return {
-            column.track.source: stamps_the_end(sheet.titles, sheet.names) and column.track.step < 0.9 * DAY
+            column.track.source: not (opening or column.tidy or column.track.step >= 0.9 * DAY)
             for column in self.columns
             if column.unit and column.quantity is Quantity.RAIN
         }

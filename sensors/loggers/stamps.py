@@ -39,6 +39,7 @@ _ZONE_TITLE = re.compile(
     r"time ?zone|zeitzone|fuseau|zona horaria|times? (are |is )?in\b|through \S+ in\b", re.IGNORECASE
 )
 _STANDARD_TIME = re.compile(r"\b(lst|standard|[cp]st)\b(?! [cp]dt)")
+_START = re.compile(r"\b(start|begin\w*|from|von|inici?o|debut)\b")
 _HALF_OF_DAY = re.compile(r"[ap]\.? ?m\.?", re.IGNORECASE)
 
 
@@ -62,6 +63,11 @@ class TimeColumns:
     @property
     def positions(self) -> list[int]:
         return self.date + self.clock + self.half
+
+    @property
+    def is_start(self) -> bool:
+        """Whether its header says that a row's time is the start of its interval."""
+        return bool(_START.search(plain_text(self.header)))
 
     def texts(self, block: Block) -> Texts:
         date, clock, half = (list(map(block.texts, part)) for part in (self.date, self.clock, self.half))

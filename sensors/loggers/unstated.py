@@ -56,15 +56,22 @@ class Evidence:
                 return "V" if middle > 1 and (track.sample % 1).any() else None  # a whole 20 may be either
         return None
 
+    def is_tidy(self, track: Track) -> bool:
+        return bool(own_quantity(track.header)) and self._metric_names
+
     def _temperature(self, track: Track, own: bool = False) -> str | None:
         middle, high = np.percentile(track.sample, (50, 95), method="lower")
         if 230 < middle < 330:
             return "K"
         if 55 < high < 135 and middle > 45 and not (middle == high == 85):  # 85 is a probe's code for a fault
             return "°F"
-        if self._system or own:
-            return self._system or "°C"
-        return "°C" if middle <= self._warmest_celsius and high <= 50 and not self._imperial else None
+        if own and not self._system:
+            return "°C"
+        if scale := self._system or _by_grain(track.sample):
+            return scale
+        if self._beside("°F") or self._inches or high > 50:
+            return None
+        return "°C" if middle <= self._warmest_celsius or self._beside("°C") else None
 
     def _rain(self, track: Track, own: bool) -> str | None:
         if own and self._metric_names:
@@ -117,13 +124,22 @@ class Evidence:
         return None
 
     @cached_property
-    def _imperial(self) -> bool:
-        """Whether another column is in °F or inches of mercury."""
+    def _inches(self) -> bool:
+        """Whether the rain or the pressure is in them."""
         return any(
-            stated_unit(Quantity.AIR_TEMPERATURE, track.header) == file_unit(Quantity.AIR_TEMPERATURE, "°F")
-            or (Word.PRESSURE in find_words(track.header) and 25 < np.median(track.sample) < 32)
+            (
+                Word.RAIN in words
+                and stated_unit(Quantity.RAIN, track.header) == file_unit(Quantity.RAIN, "in")
+            )
+            or (Word.PRESSURE in words and 25 < np.median(track.sample) < 32)
             for track in self._tracks
+            for words in [find_words(track.header)]
         )
+
+    def _beside(self, scale: str) -> bool:
+        """Whether another column states this scale."""
+        units = (stated_unit(Quantity.AIR_TEMPERATURE, track.header) for track in self._tracks)
+        return any(unit and unit.name == scale for unit in units)
 
     def _first(self, quantity: Quantity) -> Track | None:
         return next((track for track in self._tracks if find_quantity(track.header) is quantity), None)
@@ -140,6 +156,12 @@ def _by_dew_point(air: Floats, humidity: Floats, dew: Floats) -> str | None:
         errors[unit] = np.median(np.abs(implied - humidity))
     best = min(errors, key=errors.__getitem__)
     return best if 3 * errors[best] + 0.5 < max(errors.values()) else None
+
+
+def _by_grain(temperatures: Floats) -> str | None:
+    """Most probes measure in tenths of a °C, which in °F leave four tenths of every nine unused."""
+    tenths = (np.unique(temperatures) - 32) / 0.18
+    return "°F" if len(tenths) >= 20 and (np.abs(tenths - np.rint(tenths)) < 0.28).all() else None
 
 
 def _whole_mph(speeds: Floats) -> str | None:

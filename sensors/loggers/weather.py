@@ -14,9 +14,9 @@ from sensors.loggers.options import Options
 from sensors.loggers.reader import LoggerFile
 
 
-def read_weather(path: Path, zone: tzinfo | None = None) -> Weather:
+def read_weather(path: Path, zone: tzinfo | None = None, latitude: float | None = None) -> Weather:
     """Any file that `import` reads unaided. `zone` is that of times that do not state their own."""
-    file = LoggerFile(path, Options(zone))
+    file = LoggerFile(path, Options(zone, farm_zone=zone, latitude=latitude))
     if names := file.rival_sources:
         raise BadInput(f"{path}: it holds several stations or sensors ({names}); keep the rows of one")
     pieces = defaultdict(list)

@@ -56,14 +56,14 @@ def stated_zone(text: str) -> tzinfo | None:
 
 def standard_time(zone: tzinfo, time: int) -> timezone:
     """The zone as it would be without summer time."""
-    return timezone(timedelta(microseconds=min(_offset(zone, time + days * DAY) for days in (0, 120, 240))))
+    return timezone(timedelta(microseconds=min(offset_at(zone, time + days * DAY) for days in (0, 120, 240))))
 
 
 def to_utc(times: Times, local: NDArray[np.bool_], groups: NDArray[np.int16], zone: tzinfo) -> None:
     """Convert the `local` times in place. Each group's rows are in the order in which they were written."""
     first, last = int(times.min(where=local, initial=2**62)), int(times.max(where=local, initial=-(2**62)))
     changes = list(_changes(zone, first - 2 * DAY, last + 2 * DAY))
-    offsets = np.array([_offset(zone, first - 2 * DAY), *(change.after for change in changes)])
+    offsets = np.array([offset_at(zone, first - 2 * DAY), *(change.after for change in changes)])
     ends = np.array([change.time + max(change.before, change.after) for change in changes], np.int64)
     newest_first = times[local.argmax()] > times[len(local) - 1 - local[::-1].argmax()]
     repeated = []
@@ -83,7 +83,7 @@ def to_utc(times: Times, local: NDArray[np.bool_], groups: NDArray[np.int16], zo
         times[rows] += step
 
 
-def _offset(zone: tzinfo, time: int) -> int:
+def offset_at(zone: tzinfo, time: int) -> int:
     offset = from_micros(time).astimezone(zone).utcoffset() or timedelta()
     return int(offset.total_seconds()) * SECOND
 
@@ -91,11 +91,11 @@ def _offset(zone: tzinfo, time: int) -> int:
 def _changes(zone: tzinfo, since: int, until: int) -> Iterator[Change]:
     for week in range(since - since % DAY, until, 7 * DAY):
         early, late = week, week + 7 * DAY
-        before, after = _offset(zone, early), _offset(zone, late)
+        before, after = offset_at(zone, early), offset_at(zone, late)
         if before != after:
             while late - early > MINUTE:
                 middle = early + (late - early) // MINUTE // 2 * MINUTE
-                early, late = (middle, late) if _offset(zone, middle) == before else (early, middle)
+                early, late = (middle, late) if offset_at(zone, middle) == before else (early, middle)
             if late > since:
                 yield Change(late, before, after)
 

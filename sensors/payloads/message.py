@@ -214,6 +214,8 @@ class Message(Decoded):
             return True
         reading = self._check_range(sensor, quantity, measure.correct(value) if measure else value, time)
         self.readings.append(reading)
+        if quantity is RAIN and self.levels[0] != "farm":  # a native message's time opens its hour
+            self.states.append(SensorState(sensor, closing=True))
         if quantity is BATTERY and not reading.doubt:
             self.states += self.memory.battery_states(sensor, reading.value, unit, low)
         return True

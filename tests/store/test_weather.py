@@ -106,14 +106,14 @@ def test_a_probe_that_sends_only_impossible_values_is_at_fault(db):
     ],
 )
 def test_rain_from_a_counter(db, counts, rain):
-    store(db, Quantity.RAIN_TOTAL, counts)
+    store(db, Quantity.RAIN_TOTAL, counts, np.arange(len(counts)) * 60 + 50)
     np.testing.assert_allclose(hourly(db, Quantity.RAIN, len(rain)), rain)
 
 
 def test_rain_within_an_hour_adds_up(db):
     store(db, Quantity.RAIN_TOTAL, [7, 7.2, 7.6, 8, 8, 9], 20)
     store(db, Quantity.RAIN, [0.2, 0.4, 0, 0, 1, 0], 20, sensor="b")
-    np.testing.assert_allclose(hourly(db, Quantity.RAIN, 2), [0.6, 1.4])
+    np.testing.assert_allclose(hourly(db, Quantity.RAIN, 2), [1, 1])  # what it shows on the hour fell before
     np.testing.assert_allclose(hourly(db, Quantity.RAIN, 2, "b"), [0.6, 1])
 
 

@@ -10,13 +10,16 @@ from sensors.loggers.zones import parse_clock
 def open_file(tmp_path):
     """Open a path, or text or bytes as a file."""
 
-    def open_(content, zone="UTC", columns=(), order=None, source=None):
+    def open_(content, zone="UTC", columns=(), order=None, source=None, farm=()):
         path = content
         if isinstance(content, str | bytes):
             path = tmp_path / "log.csv"
             path.write_bytes(content.encode() if isinstance(content, str) else content)
         zone = zone and parse_clock(zone)
-        return LoggerFile(path, Options(zone, order, [parse_choice(text) for text in columns]), source)
+        place = farm and (parse_clock(farm[0]), farm[1])
+        return LoggerFile(
+            path, Options(zone, order, [parse_choice(text) for text in columns], *place), source
+        )
 
     return open_
 

@@ -42,10 +42,40 @@ def test_a_temperature_that_could_be_either_is_refused(values, rows, zone):
     assert values(log("Temp", *rows), zone, ["temp=air_temperature:F"])["air_temperature"][0] in (5, -5)
 
 
-@pytest.mark.parametrize(("rows", "zone"), [([30, 34], "Europe/London"), ([12, 21], "America/Toronto")])
-def test_a_spring_frost_in_fahrenheit_does_not_pass_for_warmth(values, rows, zone):
+@pytest.mark.parametrize(
+    ("zone", "farm", "month", "celsius", "fahrenheit"),
+    [
+        ("Europe/London", (), 4, 16, 30),
+        ("Europe/Berlin", (), 1, 10, 18),
+        ("Europe/Berlin", (), 7, 31, 40),
+        ("Europe/Rome", (), 4, 22, 33),
+        ("Asia/Seoul", (), 1, 7, 19),
+        ("Australia/Melbourne", (), 7, 16, 31),
+        ("America/Santiago", (), 9, 20, 34),
+        ("UTC", (), 3, 22, 31),
+        ("UTC", ("Asia/Kolkata", 32), 1, 14, 28),  # in the hills of a zone whose chief city is tropical
+        ("UTC-6", ("Asia/Kolkata", 20), 2, 21, 30),  # far from the farm
+    ],
+)
+def test_a_frost_in_fahrenheit_does_not_pass_for_warmth(values, zone, farm, month, celsius, fahrenheit):
+    assert values(log("Temp", celsius, month=month), zone, farm=farm) == {"air_temperature": [celsius]}
     with pytest.raises(BadInput, match="no unit"):
-        values(log("Temp", *rows, month=4), zone)
+        values(log("Temp", fahrenheit, month=month), zone, farm=farm)
+
+
+@pytest.mark.parametrize("decimals", [1, 2])
+def test_fahrenheit_shows_in_the_grain_of_its_values(values, decimals):
+    celsius = [tenths / 10 for tenths in range(-150, -125)]
+    fahrenheit = [round(each * 1.8 + 32, decimals) for each in celsius]
+    for rows in (celsius, fahrenheit):
+        found = values(log("Temp", *rows), "Europe/Moscow")["air_temperature"]
+        assert found == pytest.approx(celsius, abs=0.03)
+
+
+def test_other_columns_speak_for_a_scale(values):
+    assert values(log("Temp,Soil temp (°C)", "25,18"), "Europe/Berlin")["air_temperature"] == [25]
+    with pytest.raises(BadInput, match="no unit"):
+        values(log("Temp,Rain (in)", "5,0"), "Europe/Berlin")
 
 
 def test_an_american_summer_is_too_warm_for_a_frost_in_fahrenheit(values):

@@ -47,13 +47,24 @@ def test_pandas_stays_unloaded(tmp_path):
     assert "pandas" not in modules
 
 
-@pytest.mark.parametrize(("minutes", "rain"), [(60, [1, 2, 4, 8, 16]), (30, [3, 12, 16])])
-def test_a_logger_s_rain_fell_before_its_stamp_in_the_file_and_in_the_store(open_file, db, minutes, rain):
-    stamps = (f"2024-07-15 {step * minutes // 60:02}:{step * minutes % 60:02}" for step in range(6))
-    rows = map("{},20,{}\n".format, stamps, (0.5, 1, 2, 4, 8, 16))
-    file = open_file("TOA5,X\nTIMESTAMP,AirTC,Rain_mm_Tot\nTS,Deg C,mm\n,Smp,Tot\n" + "".join(rows))
+@pytest.mark.parametrize(
+    ("header", "amounts", "minutes", "rain"),
+    [
+        ("Time,Temp (°C),Rain (mm)", (0.5, 1, 0, 4, 0, 16), 60, [1, 0, 4, 0, 16, nan]),
+        ("Time,Temp (°C),Rain (mm)", (0.5, 2, 1, 8, 4, 16), 30, [3, 12, 16]),
+        ("Time,Temp (°C),Yearly rain (mm)", (50, 51, 53, 57), 60, [1, 2, 4, 0]),
+        ("Time,Temp (°C),Yearly rain (mm)", (50, 51, 53, 57, 65, 81), 30, [3, 12, 16]),
+        ("Start time,Temp (°C),Rain (mm)", (1, 2, 4), 60, [1, 2, 4]),
+        ("Time,Air Temperature,Rain", (1, 2, 4), 60, [1, 2, 4]),
+    ],
+)
+def test_rain_is_in_the_hour_in_which_it_fell_in_the_file_and_in_the_store(
+    open_file, db, header, amounts, minutes, rain
+):
+    stamps = (f"2024-07-15 {step * minutes // 60:02}:{step * minutes % 60:02}:05" for step in range(6))
+    file = open_file("\n".join([header, *map("{},20,{}".format, stamps, amounts)]))
     weather = read_weather(file.path, UTC)
-    assert_array_equal(weather[Quantity.RAIN][0], rain + [nan] * (minutes == 60))
+    assert_array_equal(weather[Quantity.RAIN][0], rain)
     import_file(db, file, {"": "a"}, 2**62)
     assert_array_equal(field_weather(db, "a", weather.hours[:2])[Quantity.RAIN][0], rain[:2])
 
