@@ -14,7 +14,7 @@ from farm.dates import DateOrder
 from farm.errors import BadInput
 from farm.settings import plain_word, suggest
 from forecaster.outbreaks.cases import NEEDS, Cases, Question, gather
-from forecaster.outbreaks.daily import Site
+from forecaster.outbreaks.daily import SUMMARY, Site
 from forecaster.outbreaks.features import WINDOW_DAYS
 from forecaster.outbreaks.scouting import Visit, read_visits, replied_visits
 from forecaster.outbreaks.summaries import read_summaries
@@ -56,7 +56,7 @@ def read_cases(
     visits = _visits(sources)
     names = list(_diseases(sources.config, visits, only))
     visits = [visit for visit in visits if visit.disease in (*names, None)]
-    sites = _sites(sources, visits)
+    sites = _sites(sources, visits, names)
     found, refusals = [], []
     for name in names:
         question = Question(lead or diseases.disease_named(name).incubation_days[0], at_least, rise)
@@ -111,10 +111,10 @@ def _diseases(config: Config | None, visits: Sequence[Visit], only: Sequence[str
         yield disease_named(config, name, config.fields) if config and config.fields else name
 
 
-def _sites(sources: Sources, visits: Sequence[Visit]) -> dict[str, Site]:
+def _sites(sources: Sources, visits: Sequence[Visit], names: Sequence[str]) -> dict[str, Site]:
     fields = sorted({visit.field for visit in visits})
     if sources.daily:
-        tables = read_summaries(sources.daily, sources.order)
+        tables = read_summaries(sources.daily, sources.order, names)
         if len(tables) == 1:
             return dict.fromkeys(fields, *tables.values())
         for field in fields:
@@ -125,18 +125,20 @@ def _sites(sources: Sources, visits: Sequence[Visit]) -> dict[str, Site]:
         return tables
     if sources.weather:
         zone = _config(sources, "give daily weather with --daily").farm.timezone
-        return dict.fromkeys(fields, Site.of(read_weather(sources.weather, zone), zone))
-    return _stored(_config(sources, "give daily weather with --daily"), visits)
+        return dict.fromkeys(fields, Site.of(read_weather(sources.weather, zone), zone, names))
+    return _stored(_config(sources, "give daily weather with --daily"), visits, names)
 
 
-def _stored(config: Config, visits: Sequence[Visit]) -> dict[str, Site]:
+def _stored(config: Config, visits: Sequence[Visit], names: Sequence[str]) -> dict[str, Site]:
     db = open_store(config.state_dir)
     hours = [hour_of(datetime.combine(visit.day, time(), UTC)) for visit in visits]
 
     @cache
     def site(sensors: frozenset[str]) -> Site:
         span = range(min(hours) - 24 * (WINDOW_DAYS + LONGEST_LEAD + 7), max(hours) + 48)
-        return Site.of(field_weather(db, sorted(sensors), span), config.farm.timezone)
+        return Site.of(
+            field_weather(db, sorted(sensors), span, set(SUMMARY.values())), config.farm.timezone, names
+        )
 
     only = next(iter(config.fields)) if len(config.fields) == 1 else ""
     return {

@@ -96,10 +96,19 @@ class Confusion:
 
 def area_under_roc(scores: ArrayLike, happened: ArrayLike) -> float:
     """How often a case that happened outscores one that did not. A tie counts half."""
-    values, positive = np.asarray(scores, float), np.asarray(happened, bool)
-    others = np.sort(values[~positive])
-    beaten = np.searchsorted(others, values[positive]) + np.searchsorted(others, values[positive], "right")
-    return float(_share(beaten.sum() / 2, positive.sum() * len(others)))
+    return float(np.nan_to_num(areas_under_roc(np.asarray(scores, float), np.asarray(happened, bool), 1)))
+
+
+def areas_under_roc(scores: np.ndarray, happened: np.ndarray, weights: ArrayLike) -> NDArray[np.float64]:
+    """The same for each row of the cases' weights. NaN where a row has one answer only."""
+    order = scores.argsort()
+    ties = np.unique(scores[order], return_index=True)[1]
+    yes, no = (
+        np.add.reduceat((answer * weights)[..., order], ties, axis=-1, dtype=float)
+        for answer in (happened, ~happened)
+    )
+    pairs = yes.sum(axis=-1) * no.sum(axis=-1)
+    return np.asarray(np.vecdot(yes, no.cumsum(axis=-1) - no / 2) / np.where(pairs, pairs, np.nan))
 
 
 def calibration_error(probabilities: ArrayLike, happened: ArrayLike, bins: int = 10) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 
 from farm.errors import BadInput
 from forecaster.diseases.runs import Array
-from forecaster.outbreaks.daily import ESSENTIAL, Site, daily_figures, figure_names
+from forecaster.outbreaks.daily import ESSENTIAL, Site, figure_names
 from forecaster.outbreaks.features import LEAST_DAYS, STEPS, WINDOW_DAYS, day_of_year, weather_steps
 from forecaster.outbreaks.scouting import Visit
 
@@ -93,13 +93,10 @@ def gather(disease: str, visits: Sequence[Visit], sites: Mapping[str, Site], que
     names = figure_names(disease)
     answers: list[_Answer] = []
     windows = [np.empty((0, STEPS, len(names)), np.float32)]
-    tables = {}  # fields often share a site
     for field, own in sorted(scores.items()):
         site, found = sites[field], list(_answers(own, question))
-        if id(site) not in tables:
-            tables[id(site)] = daily_figures(site.summary, site.hours, names)
         days = np.array([(answer.day - site.first).days for answer in found], int)
-        windows.append(weather_steps(tables[id(site)], site.known_on(days))[0])
+        windows.append(weather_steps({name: site.figures[name] for name in names}, site.known_on(days))[0])
         answers += found
 
     steps = np.concatenate(windows)

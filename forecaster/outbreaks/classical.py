@@ -16,17 +16,17 @@ RECENT_STEPS = 3
 class CaseModel(nn.Module):
     def __init__(self, lesson: Lesson, trial: Trial) -> None:
         super().__init__()
-        # However many figures there are, they weigh no more than the calendar, and less with caution.
+        # However many figures there are, distances stay about the same, and shrink with caution.
         self.columns = constant(trial.columns / (2 * trial.columns.sum().clamp(min=1) * trial.caution).sqrt())
         order = torch.randperm(len(trial.rows), generator=torch.Generator().manual_seed(0))
         answers = (trial.rows & lesson.outbreak, trial.rows & ~lesson.outbreak)
         kept = torch.cat([order[rows[order]][:KEPT_OF_EACH] for rows in answers])
-        self.points = constant(self.place(lesson.steps[kept], lesson.calendar[kept]))
+        self.points = constant(self.place(lesson.steps[kept]))
         self.outbreak = lesson.outbreak[kept]
 
-    def place(self, steps: Tensor, calendar: Tensor) -> Tensor:
+    def place(self, steps: Tensor) -> Tensor:
         earlier, recent = steps[:, :-RECENT_STEPS].mean(1), steps[:, -RECENT_STEPS:].mean(1)
-        return torch.cat([earlier * self.columns, recent * self.columns, calendar / 2], dim=1)
+        return torch.cat([earlier * self.columns, recent * self.columns], dim=1)
 
 
 class SupportVectors(CaseModel):
@@ -40,8 +40,8 @@ class SupportVectors(CaseModel):
         self.duals = constant(machine.dual_coef_[0])
         self.offset = float(machine.intercept_[0])
 
-    def forward(self, steps: Tensor, calendar: Tensor) -> Tensor:
-        nearness = torch.exp(-self.GAMMA * squared_distances(self.place(steps, calendar), self.points))
+    def forward(self, steps: Tensor) -> Tensor:
+        nearness = torch.exp(-self.GAMMA * squared_distances(self.place(steps), self.points))
         return nearness @ self.duals + self.offset
 
 
@@ -52,8 +52,8 @@ class Neighbours(CaseModel):
         self.votes = constant(torch.where(self.outbreak, weights, -weights))
         self.count = min(round(2 * len(weights) ** 0.5), len(weights))
 
-    def forward(self, steps: Tensor, calendar: Tensor) -> Tensor:
-        distances = squared_distances(self.place(steps, calendar), self.points)
+    def forward(self, steps: Tensor) -> Tensor:
+        distances = squared_distances(self.place(steps), self.points)
         furthest = distances.topk(self.count, largest=False).values[:, -1:]
         near = (distances <= furthest + 1e-4).float()  # fields that share their weather tie, and all vote
         return near @ self.votes / (near @ self.votes.abs())

@@ -33,22 +33,21 @@ _WARMTH = np.sin(np.pi / 2 * np.interp(range(24), (-10, 5, 14, 29), (1, 0, 1, 0)
 
 
 class Site(NamedTuple):
-    """A field's past weather."""
+    """A field's past weather, by the day: the hours of a large farm would not fit in memory."""
 
     first: date
-    summary: Figures  # NaN where a day is not known
-    hours: Hours
+    figures: Figures  # NaN where a day is not known
     period: int = 0  # the days in a row of the table that it came from; 0 if its hours were measured
     row_starts: Sequence[int] = (0,)  # the day on which each of those rows begins, in order
 
     @classmethod
-    def of(cls, weather: Weather, zone: ZoneInfo) -> "Site":
+    def of(cls, weather: Weather, zone: ZoneInfo, diseases: Iterable[str]) -> "Site":
         local = LocalDays.of_weather(zone, weather)
         first, last = local.date_of(weather.hours[0]), local.date_of(weather.hours[-1])
         history = History(weather, local, first, last, Wetness())
         unknown = np.full((1, len(history.span)), np.nan)
         hours = Hours({quantity: history.series.get(quantity, unknown) for quantity in SUMMARY.values()})
-        return cls(first, summarise(hours), hours)
+        return cls(first, daily_figures(summarise(hours), hours, figure_names(*diseases)))
 
     def known_on(self, days: Array) -> Array:
         """The last day whose weather was known on each of these. A week's row is not, until the week ends."""
@@ -95,9 +94,9 @@ def draw_hours(summary: Figures) -> Hours:
     return Hours({quantity: values.reshape(len(values), -1) for quantity, values in series.items()})
 
 
-def figure_names(disease: str) -> list[str]:
-    """The summary, and then each published model of the disease that needs no setting."""
-    published = (model for model in MODELS.values() if model.disease == disease)
+def figure_names(*diseases: str) -> list[str]:
+    """The summary, and then each published model of these diseases that needs no setting."""
+    published = (model for model in MODELS.values() if model.disease in diseases)
     return [*SUMMARY, *(model.name for model in published if None not in model.limits.values())]
 
 

@@ -7,21 +7,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from forecaster.diseases.runs import Array
 from forecaster.outbreaks.cases import Cases
 from forecaster.outbreaks.daily import SUMMARY
 from forecaster.outbreaks.features import calendar_of
 from forecaster.outbreaks.measures import CELLS, Estimate, measure, resample
-from forecaster.outbreaks.training import train
+from forecaster.outbreaks.training import fit_line, train
 
 log = logging.getLogger(__name__)
 
-ALWAYS, CALENDAR, LAST, BLIND, BLEND = "always yes", "calendar", "calendar + last", "no weather", "blend"
-RIVALS = (CALENDAR, LAST, BLIND)
+ALWAYS, CALENDAR, LAST, BLEND = "always yes", "calendar", "calendar + last", "blend"
+RIVALS = (CALENDAR, LAST)
 MARGIN = 0.05  # of MCC
 PUBLISHED, PUBLISHED_STEPS = "published", 3  # their figures over the last nine days
 
@@ -82,13 +79,11 @@ def evaluate(cases: Cases, kinds: Sequence[str]) -> Report:
         log.info("%s: leaving out %d", cases.disease, year)
         left_out = cases.years == year
         for name, inputs in baselines.items():
-            line = make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced"))
-            line.fit(inputs[~left_out], cases.outbreak[~left_out])
+            line = fit_line(inputs[~left_out], cases.outbreak[~left_out])
             scores[name][left_out] = line.decision_function(inputs[left_out])
-        trained = train(cases[~left_out], kinds)
-        each = {kind: trained.blend(kind) for kind in kinds}
-        for name, blend in {BLIND: trained.blend(blind=True), **each, candidate: trained.blend()}.items():
-            scores[name][left_out] = blend.score(cases[left_out])
+        blend = train(cases[~left_out], kinds)
+        for name, model in {**{kind: blend.only(kind) for kind in kinds}, candidate: blend}.items():
+            scores[name][left_out] = model.score(cases[left_out])
     samples = resample(cases.years, cases.dates)
     return Report(
         cases, candidate, {name: measure(own, cases.outbreak, samples) for name, own in scores.items()}

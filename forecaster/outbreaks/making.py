@@ -8,7 +8,7 @@ import numpy as np
 from forecaster.outbreaks.evaluation import Report
 from forecaster.outbreaks.model import NETWORK, OutbreakCard, week_of_year
 from forecaster.outbreaks.training import inputs_of, train
-from learning.export import export_network
+from learning.export import export_traced
 from learning.folder import CARD, Source
 from learning.training import is_leader
 
@@ -18,12 +18,12 @@ def make_model(
 ) -> None:
     """Train on every year, and write the model with the scores that its recipe earned."""
     cases = report.cases
-    trained = train(cases, kinds)
+    blend = train(cases, kinds)
     if not is_leader():
         return
     steps, calendar = inputs_of(cases)
     (folder / CARD).unlink(missing_ok=True)  # until it is whole again, this is no model
-    export_network(trained.blend(), {"steps": steps, "calendar": calendar}, ["score"], folder / NETWORK)
+    export_traced(blend, {"steps": steps, "calendar": calendar}, ["score"], folder / NETWORK)
     OutbreakCard(
         description=f"The chance of {cases.question}.",
         command=command,
@@ -36,7 +36,8 @@ def make_model(
         weeks=tuple(np.unique((week_of_year(cases.dates)[:, None] + (-1, 0, 1)) % 52).tolist()),
         usual_odds=cases.outbreak.sum() / (~cases.outbreak).sum(),
         settings={
-            kind: f"caution {member.setting.caution:g}, on {', '.join(member.setting.figures)}"
-            for kind, member in trained.members.items()
+            kind: f"weight {member.weight:g} at caution {member.setting.caution:g}, "
+            f"on {', '.join(member.setting.figures)}"
+            for kind, member in blend.members.items()
         },
     ).write(folder)

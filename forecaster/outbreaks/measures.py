@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from forecaster.diseases.runs import Array
+from learning.scoring import areas_under_roc
 
 RESAMPLES = 1000
 TAIL = 0.05  # beyond each end of an interval
@@ -45,8 +46,8 @@ def resample(years: Array, dates: Array) -> Array:
     year = np.unique(years, return_inverse=True)[1]
     week = np.unique(dates.astype("M8[W]"), return_inverse=True)[1]
     count = year.max() + 1
-    drawn = random.multinomial(count, np.full(count, 1 / count), RESAMPLES)[:, year]
-    drawn *= random.poisson(size=(RESAMPLES, week.max() + 1))[:, week]
+    drawn = random.multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(np.int16)[:, year]
+    drawn *= random.poisson(size=(RESAMPLES, week.max() + 1)).astype(np.int16)[:, week]
     return np.vstack([np.ones(len(years)), drawn], dtype=np.float32)
 
 
@@ -58,19 +59,13 @@ def measure(scores: Array, outbreak: Array, samples: Array) -> dict[str, Array]:
         **dict(zip(CELLS, cells.T, strict=True)),
         **{name: _share(cells @ part, cells @ whole) for name, (part, whole) in _SHARES.items()},
         "mcc": _mcc(*cells.T.astype(float)),
-        "auc": auc(scores, outbreak, samples),
+        "auc": np.concatenate([areas_under_roc(scores, outbreak, part) for part in _in_parts(samples)]),
     }
 
 
-def auc(scores: Array, outbreak: Array, weights: Array | float = 1) -> Array:
-    """The chance that an outbreak outscores a case without one, for each row of weights. Ties count half."""
-    order = scores.argsort()
-    ties = np.unique(scores[order], return_index=True)[1]
-    yes, no = (
-        np.add.reduceat((weights * answer)[..., order], ties, axis=-1, dtype=float)
-        for answer in (outbreak, ~outbreak)
-    )
-    return _share(np.vecdot(yes, no.cumsum(axis=-1) - no / 2), yes.sum(axis=-1) * no.sum(axis=-1))
+def _in_parts(samples: Array) -> list[Array]:
+    """To bound the memory."""
+    return np.split(samples, range(50, len(samples), 50))
 
 
 def _mcc(hits: Array, misses: Array, alarms: Array, rejections: Array) -> Array:

@@ -13,6 +13,7 @@ from learning.training import Plan, fit
 
 WIDTH = 6
 KERNEL = 3
+SPANS = range(0, STEPS - 1, 2)  # the steps at which a filter is laid
 BATCH = 192
 PLAN = Plan(steps=60, learning_rate=0.1, weight_decay=0)
 
@@ -27,7 +28,8 @@ class Layer(nn.Module):
         self.bias = nn.Parameter(torch.zeros(copies, 1, outputs))
 
     def forward(self, values: Tensor) -> Tensor:
-        return torch.unflatten(values.flatten(1, -2) @ self.weight + self.bias, 1, values.shape[1:-1])
+        outputs = values.flatten(1, -2) @ self.weight + self.bias
+        return outputs.reshape(-1, *values.shape[1:-1], self.bias.shape[-1])
 
 
 class Dense(nn.Module):
@@ -55,38 +57,32 @@ class Recurrent(nn.Module):
 class Convolutional(nn.Module):
     def __init__(self, copies: int, figures: int) -> None:
         super().__init__()
-        self.filters = Layer(copies, KERNEL * figures, WIDTH)
+        self.filters = Layer(copies, KERNEL * figures, WIDTH // len(SPANS))
 
     def forward(self, steps: Tensor) -> Tensor:
-        spans = [steps[:, :, start : start + KERNEL].flatten(2) for start in range(0, STEPS - 1, 2)]
-        return torch.tanh(self.filters(torch.stack(spans, dim=2))).mean(2)
+        spans = [steps[:, :, start : start + KERNEL].flatten(2) for start in SPANS]
+        return torch.tanh(self.filters(torch.stack(spans, dim=2))).flatten(2)
 
 
 Reader = type[Dense | Recurrent | Convolutional]
 
 
 class Network(nn.Module):
-    """The calendar's score, and what the weather adds to it."""
-
     def __init__(self, reader: Reader, columns: Tensor) -> None:
         super().__init__()
         copies, figures = columns.shape
         self.columns = constant(columns[:, None, None])
-        self.reader = reader(copies, figures)
-        self.weather, self.season = Layer(copies, WIDTH, 1), Layer(copies, 4, 1)
+        self.reader, self.out = reader(copies, figures), Layer(copies, WIDTH, 1)
 
-    def forward(self, steps: Tensor, calendar: Tensor) -> Tensor:
+    def forward(self, steps: Tensor) -> Tensor:
         """`[copy, case]`, or `[case]` if there is one copy."""
-        scores: Tensor = self.weather(self.reader(steps * self.columns)) + self.season(calendar[None])
+        scores: Tensor = self.out(self.reader(steps * self.columns))
         return scores[..., 0].squeeze(0)
 
-    def size(self, caution: Tensor) -> Tensor:
-        """The squares of each copy's weights. The calendar's count the same whatever the caution."""
+    def size(self) -> Tensor:
+        """The squares of each copy's weights."""
         layers = [layer for layer in self.modules() if isinstance(layer, Layer)]
-        sizes = [
-            (1 if each is self.season else caution) * each.weight.square().sum((1, 2)) for each in layers
-        ]
-        return torch.stack(sizes).sum(0)
+        return torch.stack([layer.weight.square().sum((1, 2)) for layer in layers]).sum(0)
 
 
 def fit_networks(reader: Reader, lesson: Lesson, trials: Sequence[Trial]) -> list[nn.Module]:
@@ -101,9 +97,9 @@ def fit_networks(reader: Reader, lesson: Lesson, trials: Sequence[Trial]) -> lis
         return [*(part[rows] for part in lesson), weights[:, rows] * cases / len(rows), counts, cautions]
 
     def loss(network: nn.Module, *batch: Tensor) -> Tensor:
-        steps, calendar, outbreak, weight, count, caution = batch
-        errors = nn.functional.softplus(network(steps, calendar).float() * (1 - 2 * outbreak.float()))
-        each = (errors * weight).sum(-1) + together.size(caution) / (2 * count)
+        steps, outbreak, weight, count, caution = batch
+        errors = nn.functional.softplus(network(steps).float() * (1 - 2 * outbreak.float()))
+        each = (errors * weight).sum(-1) + caution * together.size() / (2 * count)
         # Adam ignores the scale, and clipping would let the copies affect each other.
         return each.sum() / 1000
 

@@ -1,6 +1,7 @@
 """Tables of daily or weekly weather, which is all that is left of most past seasons."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from math import nan
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from farm.quantities import SCALES
 from farm.settings import plain_word
 from farm.text import plain_text
 from forecaster.diseases.runs import Array, ratio
-from forecaster.outbreaks.daily import SUMMARY, Site, draw_hours
+from forecaster.outbreaks.daily import SUMMARY, Site, daily_figures, draw_hours, figure_names
 from forecaster.outbreaks.scouting import FIELD_NAMES, dates_of, is_given, without_totals
 
 LONGEST_PERIOD = 7  # days in a row of the table
@@ -39,7 +40,9 @@ _REQUIRED = {column: _HEADERS[column] for column in ("date", "temperature_min", 
 _MOST_RAIN = 2000  # mm in a row of the table
 
 
-def read_summaries(path: Path, order: DateOrder | None = None) -> dict[str, Site]:
+def read_summaries(
+    path: Path, order: DateOrder | None = None, diseases: Sequence[str] = ()
+) -> dict[str, Site]:
     """Each field's weather. That of a table with no field column is under the empty name."""
     rows = without_totals(tables.read_records(path, _REQUIRED, _HEADERS))
     with tables.reading(path):
@@ -61,7 +64,7 @@ def read_summaries(path: Path, order: DateOrder | None = None) -> dict[str, Site
             raise BadInput(f"its rows are {period} days apart; give daily or weekly weather")
     columns["rain"] /= period
     return {
-        field: _site(days[own], {name: values[own] for name, values in columns.items()}, period)
+        field: _site(days[own], {name: values[own] for name, values in columns.items()}, period, diseases)
         for field, own in by_field.items()
     }
 
@@ -83,7 +86,7 @@ def _column(rows: list[tables.Record], column: str) -> Array:
     return values
 
 
-def _site(days: Array, columns: dict[str, Array], period: int) -> Site:
+def _site(days: Array, columns: dict[str, Array], period: int, diseases: Sequence[str]) -> Site:
     """A row holds from its date, for the period. Rows that overlap are averaged."""
     starts = (days - days.min()).astype(int)
     covered = (starts[:, None] + np.arange(period)).ravel()
@@ -92,4 +95,5 @@ def _site(days: Array, columns: dict[str, Array], period: int) -> Site:
         values = column.repeat(period)
         total, count = np.bincount(covered, np.nan_to_num(values)), np.bincount(covered, ~np.isnan(values))
         summary[name] = ratio(total, count)[None]
-    return Site(days.min().item(), summary, draw_hours(summary), period, sorted(starts.tolist()))
+    figures = daily_figures(summary, draw_hours(summary), figure_names(*diseases))
+    return Site(days.min().item(), figures, period, sorted(starts.tolist()))

@@ -1,4 +1,4 @@
-"""Train the five classifiers. Settings are chosen by leaving out years of the training cases."""
+"""The calendar's score, and what five classifiers add to it from weather that is unusual for the season."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
 from torch import Tensor, nn
 
 from forecaster.diseases.runs import Array
@@ -15,9 +17,8 @@ from forecaster.outbreaks.cases import Cases
 from forecaster.outbreaks.classical import Neighbours, SupportVectors, fit_each
 from forecaster.outbreaks.daily import SUMMARY
 from forecaster.outbreaks.features import calendar_of
-from forecaster.outbreaks.measures import auc
 from forecaster.outbreaks.networks import Convolutional, Dense, Recurrent, fit_networks
-from forecaster.outbreaks.trials import Learner, Lesson, Trial
+from forecaster.outbreaks.trials import Learner, Lesson, Trial, balance
 from learning.layers import constant
 
 LEARNERS: dict[str, Learner] = {
@@ -27,7 +28,8 @@ LEARNERS: dict[str, Learner] = {
     "svm": partial(fit_each, SupportVectors),
     "knn": partial(fit_each, Neighbours),
 }
-CAUTIONS = (64.0, 8.0, 1.0)  # a tie goes to the first
+CAUTIONS = (64.0, 8.0, 1.0)
+WEIGHTS = (0, 0.125, 0.25, 0.5, 1, 2, 4, 8)  # of a classifier's score, beside the calendar's
 FOLDS = 4
 FURTHEST = 3  # standard deviations: stranger weather counts as this strange
 
@@ -37,43 +39,49 @@ class Setting(NamedTuple):
     caution: float
 
 
-class Calibrated(nn.Module):
-    """Turns a score into the log of how much a day raises the usual odds of an outbreak."""
+class Season(nn.Module):
+    """What the day of the year says: of outbreaks, and of the weather."""
 
-    def __init__(self, scorer: nn.Module, setting: Setting, scores: Array, outbreak: Array) -> None:
-        """`scores` are those of cases that were left out."""
+    def __init__(self, cases: Cases) -> None:
         super().__init__()
-        line = LogisticRegression(C=10, class_weight="balanced").fit(scores[:, None], outbreak)
-        skilled = line.coef_.item() > 0  # one that did worse than chance says nothing
-        self.scorer, self.setting = scorer, setting
-        self.slope, self.offset = float(line.coef_.item() * skilled), float(line.intercept_.item() * skilled)
+        calendar, weather = calendar_of(cases.dates), cases.steps.mean(axis=1)
+        scaler, line = fit_line(calendar, cases.outbreak)
+        slopes = line.coef_[0] / scaler.scale_
+        self.slopes, self.offset = constant(slopes), float(line.intercept_[0] - scaler.mean_ @ slopes)
+        usual = Ridge().fit(calendar, weather)
+        self.waves, self.means = constant(usual.coef_.T), constant(usual.intercept_)
+        self.spread = constant((cases.steps - usual.predict(calendar)[:, None]).std(axis=(0, 1)).clip(1e-3))
 
-    def forward(self, steps: Tensor, calendar: Tensor) -> Tensor:
-        score: Tensor = self.slope * self.scorer(steps, calendar) + self.offset
+    def forward(self, steps: Tensor, calendar: Tensor) -> tuple[Tensor, Tensor]:
+        """The calendar's score, and the weather's departures from the usual."""
+        departures = (steps - (calendar @ self.waves + self.means)[:, None]) / self.spread
+        return calendar @ self.slopes + self.offset, departures.clamp(-FURTHEST, FURTHEST)
+
+
+class Member(nn.Module):
+    def __init__(self, classifier: nn.Module, setting: Setting, weight: float) -> None:
+        super().__init__()
+        self.classifier, self.setting, self.weight = classifier, setting, weight
+
+    def forward(self, departures: Tensor) -> Tensor:
+        score: Tensor = self.weight * self.classifier(departures)
         return score
 
 
-class Standard(nn.Module):
-    def __init__(self, values: Tensor) -> None:
-        super().__init__()
-        rows = values.flatten(0, -2)
-        self.mean, self.spread = constant(rows.mean(0)), constant(rows.std(0).clamp(min=1e-3))
-
-    def forward(self, values: Tensor) -> Tensor:
-        return ((values - self.mean) / self.spread).clamp(-FURTHEST, FURTHEST)
-
-
 class Blend(nn.Module):
-    """The mean of some classifiers' scores. Above 0, it foresees an outbreak."""
+    """Its score is the log of how much a day raises the usual odds. Above 0, it foresees an outbreak."""
 
-    def __init__(self, standards: Sequence[Standard], members: Sequence[Calibrated]) -> None:
+    def __init__(self, season: Season, members: dict[str, Member]) -> None:
         super().__init__()
-        self.weather, self.season = standards
-        self.members = nn.ModuleList(members)
+        self.season, self.members = season, members
+        self.parts = nn.ModuleList(members.values())  # torch does not look inside a dict
 
     def forward(self, steps: Tensor, calendar: Tensor) -> Tensor:
-        inputs = self.weather(steps), self.season(calendar)
-        return torch.stack([member(*inputs) for member in self.members]).mean(0)
+        score, departures = self.season(steps, calendar)
+        return torch.stack([score + member(departures) for member in self.parts]).mean(0)
+
+    def only(self, kind: str) -> "Blend":
+        return Blend(self.season, {kind: self.members[kind]})
 
     @torch.no_grad()
     def score(self, cases: Cases) -> Array:
@@ -81,27 +89,21 @@ class Blend(nn.Module):
         return scores
 
 
-class Trained(NamedTuple):
-    standards: list[Standard]
-    members: dict[str, Calibrated]
-    blind: dict[str, Calibrated]  # the same kinds with the calendar alone, to show what weather adds
-
-    def blend(self, *kinds: str, blind: bool = False) -> Blend:
-        members = self.blind if blind else self.members
-        return Blend(self.standards, [members[kind] for kind in kinds or members])
+def fit_line(inputs: Array, outbreak: Array) -> Pipeline:
+    return make_pipeline(StandardScaler(), LogisticRegression(class_weight="balanced")).fit(inputs, outbreak)
 
 
 def inputs_of(cases: Cases) -> tuple[Tensor, Tensor]:
     return torch.from_numpy(cases.steps), torch.from_numpy(calendar_of(cases.dates))
 
 
-def train(cases: Cases, kinds: Sequence[str]) -> Trained:
-    steps, calendar = inputs_of(cases)
-    standards = [Standard(steps), Standard(calendar)]
-    lesson = Lesson(standards[0](steps), standards[1](calendar), torch.from_numpy(cases.outbreak))
+def train(cases: Cases, kinds: Sequence[str]) -> Blend:
+    """Each kind's setting and weight are chosen by leaving out years of these cases."""
+    season = Season(cases)
+    by_calendar, departures = season(*inputs_of(cases))
+    lesson = Lesson(departures, torch.from_numpy(cases.outbreak))
     published = tuple(name for name in cases.figures if name not in SUMMARY)
-    views = filter(None, (published, cases.figures))
-    settings = [Setting((), 1), *(Setting(*each) for each in product(views, CAUTIONS))]
+    settings = [Setting(*each) for each in product(filter(None, (published, cases.figures)), CAUTIONS)]
     fold = _folds(cases)
     count = fold.max() + 1
     # No case is in the last fold, so that trial learns from them all.
@@ -109,20 +111,33 @@ def train(cases: Cases, kinds: Sequence[str]) -> Trained:
         Trial(torch.from_numpy(fold != left_out), torch.from_numpy(np.isin(cases.figures, figures)), caution)
         for (figures, caution), left_out in product(settings, range(count + 1))
     ]
-    trained = Trained(standards, {}, {})
+    members = {}
     for kind in kinds:
-        fitted = iter(LEARNERS[kind](lesson, trials))
-        results = []
+        fitted, choices = iter(LEARNERS[kind](lesson, trials)), []
         for setting in settings:
-            scores = np.zeros(len(fold))
+            scores = torch.zeros(len(fold))
             for left_out in range(count):
-                rows = fold == left_out
                 with torch.no_grad():
-                    scores[rows] = next(fitted)(lesson.steps[rows], lesson.calendar[rows]).numpy()
-            results.append((next(fitted), setting, scores, cases.outbreak))
-        best = max(results[1:], key=lambda result: float(auc(*result[2:])))
-        trained.blind[kind], trained.members[kind] = Calibrated(*results[0]), Calibrated(*best)
-    return trained
+                    scores[fold == left_out] = next(fitted)(departures[fold == left_out])
+            whole = next(fitted)
+            choices += [
+                (_sure_gain(by_calendar, weight * scores, cases), Member(whole, setting, weight))
+                for weight in WEIGHTS
+            ]
+        _, members[kind] = max(choices, key=lambda choice: choice[0])
+    return Blend(season, members)
+
+
+def _sure_gain(by_calendar: Tensor, added: Tensor, cases: Cases) -> float:
+    """How far `added` lowers the log loss, less a standard error over years: one lucky year earns nothing."""
+    outbreak = torch.from_numpy(cases.outbreak)
+    before, after = (
+        nn.functional.softplus(torch.where(outbreak, -score, score))
+        for score in (by_calendar, by_calendar + added)
+    )
+    gains = (before - after) * balance(outbreak, torch.ones_like(outbreak))
+    yearly = np.bincount(np.unique(cases.years, return_inverse=True)[1], gains.numpy())
+    return float(yearly.mean() - yearly.std(ddof=1) / np.sqrt(len(yearly)))
 
 
 def _folds(cases: Cases) -> Array:

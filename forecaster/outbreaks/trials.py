@@ -7,10 +7,7 @@ from torch import Tensor, nn
 
 
 class Lesson(NamedTuple):
-    """Standardised cases."""
-
-    steps: Tensor  # [case, step, figure]
-    calendar: Tensor  # [case, 4]
+    steps: Tensor  # [case, step, figure]: departures from the season's weather, in standard deviations
     outbreak: Tensor
 
 
@@ -22,7 +19,7 @@ class Trial(NamedTuple):
     caution: float  # from 1: how strongly it is held back from fitting noise
 
 
-# Each of its modules turns `steps` and `calendar` into a score `[case]`, which is higher for outbreaks.
+# Each of its modules turns `steps` into a score `[case]`, which is higher for outbreaks.
 Learner = Callable[[Lesson, Sequence[Trial]], list[nn.Module]]
 
 

@@ -50,7 +50,7 @@ def main(
             print(f"{report.verdict}, and is enabled from the next assessment: {folder}\n")
             continue
         print(
-            f"{report.verdict}, and is not enabled. That takes {MARGIN} over each of the first three, "
+            f"{report.verdict}, and is not enabled. That takes {MARGIN} over each of the first two, "
             f'an interval above 0 over "calendar", and less than {MARGIN} under "published".\n'
         )
         if (folder / CARD).exists():

@@ -32,7 +32,7 @@ def weather_of(damp, start=START):
 
 DAMP = np.random.default_rng(1).random(YEARS * 61).repeat(6)
 WEATHER = weather_of(DAMP)
-SITE = Site.of(WEATHER, ZoneInfo("UTC"))
+SITE = Site.of(WEATHER, ZoneInfo("UTC"), ["late_blight"])
 
 
 def visits(by_weather=True):

@@ -44,7 +44,7 @@ def test_a_case_knows_nothing_after_its_forecast_date():
 
     def steps_with_a_change_from(day):
         damp = np.where(np.arange(len(seasons.DAMP)) < day, seasons.DAMP, 1 - seasons.DAMP)
-        site = Site.of(seasons.weather_of(damp), ZoneInfo("UTC"))
+        site = Site.of(seasons.weather_of(damp), ZoneInfo("UTC"), ["late_blight"])
         return gather("late_blight", seasons.visits(), {"north": site}, seasons.QUESTION).steps[100]
 
     assert cases.dates[100].item() == seasons.visits()[100].day - timedelta(3)
@@ -57,7 +57,7 @@ def test_a_week_that_has_not_ended_is_not_known(tmp_path, lead):
     mondays = [date(2019, 12, 30) + timedelta(7 * week) for week in range(160)]
     rows = [f"{monday},{week / 10},20,80" for week, monday in enumerate(mondays)]
     (tmp_path / "weekly.csv").write_text("\n".join(["date,tmin,tmax,rh", *rows]))
-    sites = {"north": read_summaries(tmp_path / "weekly.csv")[""]}
+    sites = {"north": read_summaries(tmp_path / "weekly.csv", diseases=["late_blight"])[""]}
     cases = gather("late_blight", weekly([0, 1] * 10), sites, Question(lead, at_least=1))
     ended = [((day - mondays[0]).days + 1) // 7 - 1 for day in cases.dates.tolist()]
     assert 10 * cases.steps[:, -1, cases.figures.index("low")] == pytest.approx(ended, abs=0.01)
@@ -92,7 +92,10 @@ def test_visits_without_weather_are_left_out_and_counted(caplog):
     late = replace(seasons.WEATHER, series={q: values.copy() for q, values in seasons.WEATHER.series.items()})
     late[Quantity.RELATIVE_HUMIDITY][:, : 24 * 150] = np.nan
     cases = gather(
-        "late_blight", seasons.visits(), {"north": Site.of(late, ZoneInfo("UTC"))}, seasons.QUESTION
+        "late_blight",
+        seasons.visits(),
+        {"north": Site.of(late, ZoneInfo("UTC"), ["late_blight"])},
+        seasons.QUESTION,
     )
     assert not np.isnan(cases.steps).any()
     assert "15 of 153 visits are left out" in caplog.text

@@ -26,20 +26,20 @@ def test_a_week_holds_for_seven_days_and_shares_out_its_rain(read):
         "week_start,tmin,tmax,rh_morning,rh_afternoon,rain\n2026-07-08,9,19,90,50,\n2026-07-01,10,20,90,70,14"
     )[""]
     assert (site.first, site.period) == (date(2026, 7, 1), 7)
-    np.testing.assert_equal(site.summary["humidity"][0], [80] * 7 + [70] * 7)
-    np.testing.assert_equal(site.summary["rain"][0], [2] * 7 + [np.nan] * 7)
+    np.testing.assert_equal(site.figures["humidity"][0], [80] * 7 + [70] * 7)
+    np.testing.assert_equal(site.figures["rain"][0], [2] * 7 + [np.nan] * 7)
 
 
 def test_each_field_has_its_own_days_and_a_missing_one_stays_missing(read):
     rows = [f"Long Acre,2026-07-0{day},{day},20,80,0" for day in (1, 2, 3, 5)] + ["b,2026-07-02,7,20,80,0"]
     sites = read("field," + HEADER + "\n".join(rows))
-    np.testing.assert_equal(sites["long_acre"].summary["low"][0], [1, 2, 3, np.nan, 5])
-    np.testing.assert_equal(sites["b"].summary["low"][0], [7])
+    np.testing.assert_equal(sites["long_acre"].figures["low"][0], [1, 2, 3, np.nan, 5])
+    np.testing.assert_equal(sites["b"].figures["low"][0], [7])
 
 
 def test_units_and_a_total_row_change_nothing(read):
     site = read("Day;Tmin (°C);Tmax (°C);RH (%);Rain (mm)\n14.07.2026;9,5 °C;20;80 %;2,5\nTotal;;;;2,5")[""]
-    assert [site.summary[name].item() for name in ("low", "high", "humidity", "rain")] == [9.5, 20, 80, 2.5]
+    assert [site.figures[name].item() for name in ("low", "high", "humidity", "rain")] == [9.5, 20, 80, 2.5]
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_every_classifier_finds_the_weather_that_the_calendar_cannot(trained, fo
 
 def test_the_daemon_gives_the_chances_that_training_did(trained, farm, folder):
     cases, learned = seasons.cases(), Learned(folder)
-    odds = learned.card.usual_odds * np.exp(trained[2].blend().score(cases))
+    odds = learned.card.usual_odds * np.exp(trained[2].score(cases))
     served = {
         day.date: day.value for day in rate_weather(learned.model, seasons.WEATHER, farm.farm.timezone).days
     }
@@ -138,7 +138,7 @@ def test_it_warns_like_any_other_model(farm, db, damp, warns):
 def test_the_chance_ahead_is_the_share_of_trajectories_that_turn_high(farm, folder):
     model, zone, now = Learned(folder).model, farm.farm.timezone, hour_of(NOW)
     chances = set()
-    for past in np.linspace(0.4, 0.7, 7):
+    for past in np.linspace(0.25, 0.75, 8):
         whole = seasons.weather_of(
             [[past] * 39 + [past, *[damp] * 3] for damp in (0, 0, 0, 1)], now - 12 - 39 * 24
         )
@@ -210,17 +210,16 @@ def test_several_diseases_are_scored_from_a_daily_table(tmp_path, caplog):
     rows = [
         json.loads(line) for line in run(tmp_path, "evaluate", "outbreaks", records, *options).splitlines()
     ]
-    assert [row["model"] for row in rows[:6]] == [
+    assert [row["model"] for row in rows[:5]] == [
         "always yes",
         "calendar",
         "calendar + last",
         "published",
-        "no weather",
         "svm",
     ]
     assert rows[0]["sensitivity"]["value"] == 1
     assert rows[0]["negative_predictive_value"] is None
-    assert {row["disease"]: row["beats_calendar"] for row in rows[5::6]} == {
+    assert {row["disease"]: row["beats_calendar"] for row in rows[4::5]} == {
         "early_blight": False,
         "late_blight": True,
     }
