@@ -1,9 +1,10 @@
 """Plain limits, such as frost, on measured and forecast values."""
 
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import cache, partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -58,7 +59,8 @@ def check_readings(db: Database, setup: Setup, now: datetime, fields: Iterable[s
         for turn in db.turns(ruled):
             with db:
                 with snapshot(db):
-                    heard = {field: _read_recent(db, setup, field, now) for field in turn}
+                    read = cache(partial(readings.read, db))  # fields may share their sensors
+                    heard = {field: _read_recent(read, setup, field, now) for field in turn}
                 for field, recent in heard.items():
                     _check_measured(Ledger(db, setup, field, now), recent)
 
@@ -77,13 +79,13 @@ def stirred_fields(db: Database, setup: Setup, arrivals: Entries) -> list[str]:
     return sorted(stirred)
 
 
-def _read_recent(db: Database, setup: Setup, field: str, now: datetime) -> Recent:
+def _read_recent(read: Callable[..., Series], setup: Setup, field: str, now: datetime) -> Recent:
     """The sound readings that the rules need, of each sensor that is still reporting."""
     recent = {}
     for name, rule in rules_of(setup, field, now):
         span = to_micros(now - rule.lasting - 2 * FRESH), to_micros(now + EARLY)
         for sensor in setup.fields[field].sensors:
-            series = readings.read(db, sensor, rule.quantity, *span)
+            series = read(sensor, rule.quantity, *span)
             series = series.compress(series["doubt"] == 0)
             if len(series) and series["time"][-1] >= to_micros(now - FRESH):
                 recent[name, sensor] = series

@@ -49,6 +49,8 @@ def drifted(quantity: Quantity, values: Floats, middle: Floats | None = None) ->
     if quantity not in DRIFTS or len(values) < 3:
         return np.zeros(values.shape, bool)
     known, middle = ~np.isnan(values), _median(values) if middle is None else middle
+    if not (np.abs(values - middle) > DRIFTS[quantity]).any():  # so no day's mean can be
+        return np.zeros(values.shape, bool)
     voted = known & (known.sum(axis=0) >= 3)
     departures, votes = _daily_sums(np.where(voted, values - middle, 0)), _daily_sums(voted * 1.0)
     return (votes >= DRIFT_HOURS / 2) & (np.abs(departures) > DRIFTS[quantity] * votes)

@@ -16,7 +16,7 @@ class Level(IntEnum):
         return self.name.lower()
 
 
-@dataclass(slots=True)  # not frozen, which would double the time that a field takes to rate
+@dataclass  # if frozen, a field's days would take twice as long to make, and with slots to save
 class Reason:
     """A key and its numbers, so that it can be put into any language."""
 
@@ -24,7 +24,7 @@ class Reason:
     numbers: Mapping[str, int | float | str] = field(default_factory=dict)  # or a stored 7 would load as 7.0
 
 
-@dataclass(slots=True)
+@dataclass
 class DayRisk:
     """One of a model's days. Its level, value and reason come from measured weather alone."""
 
@@ -35,7 +35,7 @@ class DayRisk:
     reason: Reason
     probability: float | None  # that the day ends at the risk's `warns_at` or above; None without a forecast
     favourable_hours: float | None  # measured hours that suit the disease, by which spells are compared
-    rank: float | None  # 0-1: where those hours stand among the 45 days before
+    rank: float | None  # 0-1: where those hours stand among the 45 days before; only for a file's days
     interpolated: bool = False  # whether a short gap in its weather was bridged
 
 

@@ -1,7 +1,8 @@
 """One assessment of the whole farm. The daemon calls it, and so does `replay`."""
 
 import logging
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -39,7 +40,7 @@ SIGHT_HOURS = 6
 FIRST_HOURS = 48  # of a new sensor, in which the models are still waiting for a whole day
 SITES_AT_ONCE = 20  # forecast together, which bounds the memory
 
-Site = list[str]  # fields that share their sensors, and so the work
+Site = tuple[str, ...]  # fields that share their sensors, and so the work
 
 
 class Sky(NamedTuple):
@@ -61,14 +62,17 @@ def assess(
     rules.check_readings(db, config, now, names)
     standings: dict[str, Standing] = {}
     rated: set[tuple[str, str]] = set()
+    taught = any(learned_models(config.state_dir))
     for sites in _sites(config, names, now):
-        skies = _read_and_forecast(db, config, sites, now, load)
-        risks = {name: _rate(db, config, name, sky, now) for name, sky in skies.items()}
-        for turn in db.turns(skies):
+        with snapshot(db):
+            measured = {site: _read(db, config, site, now, all_soil=taught) for site in sites}
+        skies = _forecast(db, config, measured, now, load)
+        fields = [each for site in sites for each in _rate(db, config, site, skies[site], now, taught)]
+        for turn in db.turns(fields):
             with db:
-                for name in turn:
-                    rated |= save_risks(db, risks[name])
-                    standings[name] = _weigh(Ledger(db, config, name, now), risks[name], skies[name])
+                for name, risks, sky in turn:
+                    rated |= save_risks(db, risks)
+                    standings[name] = _weigh(Ledger(db, config, name, now), risks, sky)
     for unwatched in db.turns(name for name in names if name not in standings):
         with db:
             standings |= {name: _weigh(Ledger(db, config, name, now), (), None) for name in unwatched}
@@ -82,32 +86,20 @@ def assess(
 
 def _sites(config: Config, names: Iterable[str], now: datetime) -> list[list[Site]]:
     """Of the fields that are in season and have sensors, some at a time."""
-    sharing: dict[frozenset[str], Site] = {}
+    sharing: dict[frozenset[str], list[str]] = {}
     for name in names:
         if (sensors := config.fields[name].sensors) and standing.in_season(config, name, now):
             sharing.setdefault(frozenset(sensors), []).append(name)
-    sites = list(sharing.values())
+    sites = list(map(tuple, sharing.values()))
     return [sites[start : start + SITES_AT_ONCE] for start in range(0, len(sites), SITES_AT_ONCE)]
 
 
-def _read_and_forecast(
-    db: Database, config: Config, sites: Sequence[Site], now: datetime, load: Load
-) -> dict[str, Sky]:
-    history = range(hour_of(now) - HISTORY_HOURS, hour_of(now))
-    with snapshot(db):
-        measured = {site[0]: _read(db, config, site, now) for site in sites}
-    ahead = _forecast(db, config, {name: each.during(history) for name, each in measured.items()}, load)
-    return {name: Sky(measured[site[0]], ahead.get(site[0])) for site in sites for name in site}
-
-
-def _read(db: Database, config: Config, site: Site, now: datetime) -> Weather:
+def _read(db: Database, config: Config, site: Site, now: datetime, all_soil: bool) -> Weather:
     fields, hour = [config.fields[name] for name in site], hour_of(now)
     needed = [hours_needed(field, config.farm, now).start for field in fields]
-    hours, sensors = range(min(hour - HISTORY_HOURS, *needed), hour + 1), sorted(fields[0].sensors)
+    hours, sensors = range(min(hour - HISTORY_HOURS, *needed), hour + 1), fields[0].sensors
     # Soil probes can be most of a farm's sensors, and few models want more of them than the forecast does.
-    if any(learned_models(config.state_dir)) or any(
-        heeds_soil(field, config.farm, config.diseases) for field in fields
-    ):
+    if all_soil or any(heeds_soil(field, config.farm, config.diseases) for field in fields):
         return field_weather(db, sensors, hours)
     air = field_weather(db, sensors, hours, set(Quantity) - SOIL)
     soil = field_weather(db, sensors, range(hour - HISTORY_HOURS, hour + 1), SOIL.intersection(HEARD))
@@ -115,24 +107,35 @@ def _read(db: Database, config: Config, site: Site, now: datetime) -> Weather:
 
 
 def _forecast(
-    db: Database, config: Config, measured: Mapping[str, Weather], load: Load
-) -> dict[str, Weather]:
+    db: Database, config: Config, measured: Mapping[Site, Weather], now: datetime, load: Load
+) -> dict[Site, Sky]:
     """A forecast that fails must not silence the warnings that measured weather can give."""
+    hours = range(hour_of(now) - HISTORY_HOURS, hour_of(now))
+    recent = {site[0]: weather.during(hours) for site, weather in measured.items()}
     ahead, fault = {}, None
     try:
-        ahead = weather_ahead(db, config, measured, load)
+        ahead = weather_ahead(db, config, recent, load)
     except Exception as error:
         fault = str(error) or type(error).__name__
-    for name in measured:
+    for name in recent:
         if set_mark(db, "failing", f"the forecast for {name}", fault) and fault:
             log.error("the forecast for %s fails: %s", name, fault)
-    return ahead
+    return {site: Sky(weather, ahead.get(site[0])) for site, weather in measured.items()}
 
 
-def _rate(db: Database, config: Config, name: str, sky: Sky, now: datetime) -> list[Risk]:
-    field, learned = config.fields[name], ready_models(config.state_dir, sky.measured, now)
-    lately = records(db, name, since=start_of_hour(sky.measured.hours.start))
-    return rate_field(name, field, config.farm, config.diseases, *sky, now, lately, learned)
+def _rate(
+    db: Database, config: Config, site: Site, sky: Sky, now: datetime, taught: bool
+) -> Iterator[tuple[str, list[Risk], Sky]]:
+    """Fields with the same crop, dates, thresholds and sprays are rated once."""
+    learned = ready_models(config.state_dir, sky.measured, now) if taught else []
+    rated: dict[object, list[Risk]] = {}
+    for name in site:
+        field, lately = config.fields[name], records(db, name, since=start_of_hour(sky.measured.hours.start))
+        sprays = [(each.time, each.disease) for each in lately if each.kind == "sprayed"]
+        alike = field.model_dump_json(exclude={"sensors", "cameras"}, exclude_unset=True), *sprays
+        if alike not in rated:
+            rated[alike] = rate_field(name, field, config.farm, config.diseases, *sky, now, lately, learned)
+        yield name, [replace(risk, field=name) for risk in rated[alike]], sky
 
 
 def _weigh(ledger: Ledger, risks: Sequence[Risk], sky: Sky | None) -> Standing:

@@ -1,6 +1,6 @@
 """A past season through the daemon's own code, on a scratch store that holds only what was known by then."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from alerts.post import post
-from alerts.rules import check_readings
-from alerts.settings import is_quiet
+from alerts.rules import FRESH, check_readings, stirred_fields
+from alerts.settings import Rule, is_quiet
 from farm.clock import HOUR, from_micros, hour_of, start_of_hour, to_micros
 from farm.errors import BadInput
 from farm.fields import Season
@@ -28,10 +28,12 @@ from store.database import Database, scratch_store
 from store.outbox import recent_messages
 from store.records import add_record, records
 from store.sensors import list_sensors, list_states, save_states
+from store.series import open_series
 from store.snapshot import snapshot
 
 STATION = "station"  # stands for every field's sensors, when the weather comes from a file
 STEP, STEP_BY_DAY = timedelta(hours=6), timedelta(hours=4)  # four assessments a day
+PACK_READINGS = 1000  # in the log: packing costs more than reading past so many
 LEAD_DAYS = range(29)  # a text longer before an outbreak was no warning of it
 
 
@@ -101,25 +103,20 @@ def replaying(
     config = config.model_copy(update={"fields": fields, "forecast": forecast})
     hours = season_hours(config, past, since, until)
     needed = [hours_needed(field, config.farm, start_of_hour(hours.start)).start for field in fields.values()]
-    known = dict.fromkeys(past.readings, reported := min(hours.start - HISTORY_HOURS, *needed) * HOUR)
-    due, limited = start_of_hour(hours.start), {rule.quantity for rule in config.rules.values()}
+    due = start_of_hour(hours.start)
     with closing(scratch_store()) as db:
-        save_states(db, past.states)
+        feed = _Feed(db, past, range(min(hours.start - HISTORY_HOURS, *needed), hours.start))
         for done, now in enumerate(map(start_of_hour, hours)):
             yield Progress(done / len(hours), [])
-            assessing = now >= due and not (rests and is_quiet(config, now))
-            for key in known:
-                if assessing or key[1] in limited:
-                    readings.add_series(db, *key, between(past.readings[key], known[key], to_micros(now)))
-                    known[key] = to_micros(now)
-            if assessing:
-                log.pack(db)  # each addition leaves a row there, which every later one would look through
-                _report(db, past, reported, reported := to_micros(now))
+            if now >= due and not (rests and is_quiet(config, now)):
+                feed.catch_up(now)
                 assess(db, config, now)
                 due = now + step
-            else:
-                check_readings(db, config, now)
-                post(db, config, now)
+                continue
+            if stirred := stirred_fields(db, config, feed.seen_by(config.rules.values(), now)):
+                feed.catch_up(now)
+                check_readings(db, config, now, stirred)
+            post(db, config, now)
         yield Progress(1, [message for message in recent_messages(db, -1) if message.channel != "webhook"])
 
 
@@ -166,7 +163,40 @@ def _seasons(config: Config, day: date) -> Iterator[Season]:
     return (field.season(day, config.farm.latitude) for field in config.fields.values())
 
 
-def _report(db: Database, past: Past, since: int, until: int) -> None:
-    for record in past.records:
-        if since <= to_micros(record.time) < until:
-            add_record(db, record)
+class _Feed:
+    """Puts the past into a store as ingest would, by way of the log, and none of it before its time."""
+
+    def __init__(self, db: Database, past: Past, history: range) -> None:
+        self._db, self._past, self._logged = db, past, 0
+        self._reported, self._known = history.start * HOUR, history.stop * HOUR
+        save_states(db, past.states)
+        self._series = {open_series(db, *key): series for key, series in past.readings.items()}
+        for key, series in past.readings.items():
+            readings.add_series(db, *key, between(series, self._reported, self._known))
+
+    def catch_up(self, now: datetime) -> None:
+        until = to_micros(now)
+        entries = self._entries(Quantity, self._known, until)
+        log.append(self._db, entries.tobytes())
+        self._logged += len(entries)
+        if self._logged > PACK_READINGS:
+            log.pack(self._db)
+            self._logged = 0
+        for record in self._past.records:
+            if self._reported <= to_micros(record.time) < until:
+                add_record(self._db, record)
+        self._known = self._reported = until
+
+    def seen_by(self, rules: Collection[Rule], now: datetime) -> log.Entries:
+        """The readings that these rules would look at."""
+        reach = max((rule.lasting for rule in rules), default=timedelta()) + 2 * FRESH
+        return self._entries({rule.quantity for rule in rules}, to_micros(now - reach), to_micros(now))
+
+    def _entries(self, quantities: Iterable[Quantity], since: int, until: int) -> log.Entries:
+        wanted = set(quantities)
+        parts = (
+            log.as_entries(key.id, between(series, since, until))
+            for key, series in self._series.items()
+            if key.quantity in wanted
+        )
+        return np.frombuffer(b"".join(parts), log.ENTRY)

@@ -30,8 +30,11 @@ def load(db: Database, key: Key, since: int, until: int) -> Series:
     return join(*_touching(db, key, since, until))
 
 
-def load_between(db: Database, key: Key, since: int, until: int) -> Series:
-    return join(*(between(block, since, until) for block in _touching(db, key, since, until)))
+def load_with(db: Database, key: Key, since: int, until: int, new: Series) -> Series:
+    """A span's readings, as they will be once these new ones are packed."""
+    span = since - REACH, until + REACH
+    old = [between(block, *span) for block in _touching(db, key, *span)]
+    return between(_combine(key.quantity, old, between(new, *span)), since, until)
 
 
 def _touching(db: Database, key: Key, since: int, until: int) -> list[Series]:
@@ -52,7 +55,7 @@ def load_summaries(db: Database, key: Key, hours: range) -> Summaries:
         for kept, block in rows
     ]
     summaries = np.frombuffer(b"".join(parts), SUMMARY)
-    return summaries[slice(*np.searchsorted(summaries["hour"], (hours.start, hours.stop)))]
+    return summaries[slice(*summaries["hour"].searchsorted((hours.start, hours.stop)))]
 
 
 def summarised_until(db: Database, key: Key, hours: range) -> int:
@@ -62,15 +65,6 @@ def summarised_until(db: Database, key: Key, hours: range) -> int:
     return hours.start if last is None else min(last // HOUR + 1, hours.stop)
 
 
-def combine(quantity: Quantity, old: Series, new: Series) -> Series:
-    """Stored readings with new ones among them, and those within reach of the new ones judged again."""
-    if not len(new):
-        return old
-    series = in_order(join(old, new))
-    _judge_around(quantity, series, int(new["time"][0]), int(new["time"][-1]) + 1)
-    return series
-
-
 def merge(db: Database, key: Key, new: Series) -> int:
     """Add sorted readings, inside a transaction. Returns how many were not there before."""
     added = 0
@@ -78,7 +72,7 @@ def merge(db: Database, key: Key, new: Series) -> int:
     for cluster in np.split(new, np.flatnonzero(np.diff(new["time"]) > 30 * DAY) + 1) if len(new) else ():
         span = int(cluster["time"][0]) - 2 * REACH, int(cluster["time"][-1]) + 2 * REACH + 1
         old = load(db, key, *span)
-        series = combine(key.quantity, old, cluster)
+        series = _combine(key.quantity, [old], cluster)
         if len(series) > len(old):
             _replace(db, key, *span, series)
             added += len(series) - len(old)
@@ -105,10 +99,22 @@ def time_after(db: Database, key: Key, since: int, count: int) -> int | None:
     return time
 
 
+def _combine(quantity: Quantity, old: list[Series], new: Series) -> Series:
+    """Stored readings with new ones among them, and those within reach of the new ones judged again."""
+    series = join(*old, new)
+    if len(new):
+        times, seam = series["time"], len(series) - len(new)
+        since, until = times.item(seam), times.item(-1) + 1
+        if seam and times.item(seam - 1) >= since:
+            series = in_order(series)
+        _judge_around(quantity, series, since, until)
+    return series
+
+
 def _judge_around(quantity: Quantity, series: Series, since: int, until: int) -> None:
     context = between(series, since - 2 * REACH, until + 2 * REACH)
-    start, stop = np.searchsorted(context["time"], (since - REACH, until + REACH))
-    context["doubt"][start:stop] = judge(quantity, context)[start:stop]
+    near = slice(*context["time"].searchsorted((since - REACH, until + REACH)))
+    context["doubt"][near] = judge(quantity, context)[near]
 
 
 def _replace(db: Database, key: Key, since: int, until: int, series: Series) -> None:

@@ -65,7 +65,10 @@ def _pack(numbers: Numbers) -> bytes:
 def _unpack(plain: bytes, offset: int, count: int) -> tuple[Numbers, int]:
     """The numbers, and the offset of what follows them."""
     first, least, planes = _COLUMN.unpack_from(plain, offset)
-    numbers, offset = np.zeros(count, "<i8"), offset + _COLUMN.size
+    offset += _COLUMN.size
+    if not planes:
+        return np.arange(count) * least + first, offset
+    numbers = np.zeros(count, "<i8")
     for plane in range(planes):
         numbers.view(np.uint8)[8 + plane :: 8] = np.frombuffer(plain, np.uint8, count - 1, offset)
         offset += count - 1

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, starmap
+from itertools import compress, pairwise, starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,12 @@ SERIES_PER_STEP = 25
 def append(db: Database, entries: bytes = b"", fingerprints: Sequence[int] = ()) -> None:
     """The fingerprints are those of messages with no time, which nothing else tells from their repeats."""
     db.execute("INSERT INTO log VALUES (NULL, ?, ?)", (entries, array("q", fingerprints).tobytes()))
+
+
+def as_entries(id: int, series: Series) -> bytes:
+    entries = np.empty(len(series), ENTRY)
+    entries["series"], entries["row"] = id, series
+    return entries.tobytes()
 
 
 def newest_batch(db: Database) -> int:
@@ -63,7 +69,8 @@ class Logged:
         places = np.sort(self._entries["series"].astype(np.int64) << 32 | np.arange(len(self._entries)))
         ids, self._order = places >> 32, places & 0xFFFF_FFFF
         starts = np.flatnonzero(np.diff(ids, prepend=-1))
-        runs = starmap(slice, pairwise([*starts.tolist(), len(ids)]))
+        self._edges = np.append(starts, len(ids))
+        runs = starmap(slice, pairwise(self._edges.tolist()))
         self._runs = dict(zip(ids[starts].tolist(), runs, strict=True))
 
     def __iter__(self) -> Iterator[int]:
@@ -71,14 +78,17 @@ class Logged:
 
     def __getitem__(self, id: int) -> Series:
         """In time order."""
-        return in_order(self._entries.take(self._order[self._runs.get(id, slice(0))])["row"])
+        own = self._entries.take(self._order[self._runs.get(id, slice(0))])["row"]
+        return in_order(own) if len(own) > 1 else own
 
     def stretches(self) -> dict[int, Stretch]:
         times = self._entries["row"]["time"][self._order]
         unrest = np.append(0, (times[1:] <= times[:-1]).cumsum())
-        found = {}
-        for id, run in self._runs.items():
-            own = times[run] if unrest[run.start] == unrest[run.stop - 1] else self[id]["time"]
+        starts, stops = self._edges[:-1], self._edges[1:]
+        spans = zip(times[stops - 1].tolist(), times[starts].tolist(), (stops - starts).tolist(), strict=True)
+        found = dict(zip(self._runs, spans, strict=True))
+        for id in compress(self._runs, unrest[starts] != unrest[stops - 1]):  # some are late, or repeats
+            own = self[id]["time"]
             found[id] = own.item(-1), own.item(0), len(own)
         return found
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from itertools import groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+import orjson
 
 from farm.clock import from_micros, to_micros
 from farm.hourly import STEADY_HOURS, hours_held
@@ -12,13 +14,12 @@ from farm.quantities import Quantity
 from farm.readings import SensorState
 from store import log
 from store.database import Database
+from store.series import QUANTITIES
 
 SHORTEST_SILENCE, LONGEST_SILENCE = timedelta(hours=2), timedelta(hours=STEADY_HOURS + 2)
 MISSED_REPORTS = 3
 REFUSALS_KEPT = 1000
 DESCRIPTIONS_KEPT = 10_000
-
-_QUANTITIES = {quantity.value: quantity for quantity in Quantity}  # quicker than a call
 
 
 class Sensor(NamedTuple):
@@ -39,14 +40,15 @@ class Refused(NamedTuple):
     reason: str
 
 
-def list_sensors(db: Database) -> list[Sensor]:
-    logged = log.Logged(db).stretches()  # first: what is packed meanwhile then shows in the blocks
+def list_sensors(db: Database, read_log: log.Logged | None = None) -> list[Sensor]:
+    """`read_log` is a snapshot's, which spares reading it again."""
+    logged = (read_log or log.Logged(db)).stretches()  # first: what is packed meanwhile then shows in blocks
     states = list_states(db)
-    rows: list[Any] = db.execute(
-        """SELECT sensor, quantity, id, last, first, count FROM series LEFT JOIN blocks ON blocks.rowid =
-               (SELECT rowid FROM blocks WHERE series = id ORDER BY last DESC LIMIT 1)
-           ORDER BY sensor, quantity"""
-    ).fetchall()
+    # As one row, since each of thousands would wait for the GIL.
+    query = """SELECT json_group_array(json_array(sensor, quantity, id, last, first, count))
+               FROM series LEFT JOIN blocks ON blocks.rowid =
+                   (SELECT rowid FROM blocks WHERE series = id ORDER BY last DESC LIMIT 1)"""
+    rows = sorted(orjson.loads(db.execute(query).get), key=itemgetter(0, 1))
     sensors: list[Sensor] = []
     steady_ones: list[Sensor] = []
     for name, series in groupby(rows, itemgetter(0)):
@@ -57,7 +59,7 @@ def list_sensors(db: Database) -> list[Sensor]:
             if id in logged:
                 stretches.append(logged[id])
             if count or id in logged:
-                quantities.append(_QUANTITIES[quantity])
+                quantities.append(QUANTITIES[quantity])
         if stretches:
             battery_low, steady = states[name][1:3] if name in states else (False, False)
             last_heard = from_micros(max(stretches)[0])
@@ -77,8 +79,8 @@ def _steady_patience(sensor: Sensor, alive: datetime) -> timedelta:
 
 def _patience(stretches: list[log.Stretch]) -> timedelta:
     last, first, count = max(stretches, key=itemgetter(2))
-    missed = timedelta(0, 0, MISSED_REPORTS * (last - first) // max(count - 1, 1))
-    return min(max(missed, SHORTEST_SILENCE), LONGEST_SILENCE)
+    missed = timedelta(0, 0, MISSED_REPORTS * (last - first) // (count - 1 or 1))
+    return SHORTEST_SILENCE if missed < SHORTEST_SILENCE else min(missed, LONGEST_SILENCE)
 
 
 def list_states(db: Database) -> dict[str, SensorState]:

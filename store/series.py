@@ -1,5 +1,6 @@
 """A series is one sensor's readings of one quantity. The log and the blocks know it by its id."""
 
+import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 from farm.quantities import Quantity
 from store.database import Database
 
+QUANTITIES = {quantity.value: quantity for quantity in Quantity}  # quicker than a call
+
 
 class Key(NamedTuple):
     id: int
@@ -17,11 +20,9 @@ class Key(NamedTuple):
     quantity: Quantity
 
 
-def list_series(db: Database, sensor: str | None = None) -> list[Key]:
-    """One sensor's series, or everyone's, by name."""
-    where, values = ("WHERE sensor = ?", (sensor,)) if sensor is not None else ("", ())
-    rows = db.execute(f"SELECT id, sensor, quantity FROM series {where} ORDER BY sensor, quantity", values)
-    return [Key(id, name, Quantity(quantity)) for id, name, quantity in rows]
+def list_series(db: Database, sensors: Iterable[str] | None = None) -> list[Key]:
+    """These sensors' series, or everyone's, by name."""
+    return _select(db, "") if sensors is None else _among(db, "sensor", list(sensors))
 
 
 def find_series(db: Database, sensor: str, quantity: Quantity) -> Key | None:
@@ -30,9 +31,7 @@ def find_series(db: Database, sensor: str, quantity: Quantity) -> Key | None:
 
 
 def series_among(db: Database, ids: NDArray[np.uint32]) -> list[Key]:
-    query = "SELECT id, sensor, quantity FROM series WHERE id IN (SELECT value FROM json_each(?))"
-    rows = db.execute(query, (str(list(set(ids.tolist()))),))
-    return [Key(id, name, Quantity(quantity)) for id, name, quantity in rows]
+    return _among(db, "id", list(set(ids.tolist())))
 
 
 def open_series(db: Database, sensor: str, quantity: Quantity) -> Key:
@@ -55,3 +54,12 @@ def note_uncopied(db: Database, spans: Iterable[tuple[int, int, int]]) -> None:
            FROM json_each(?) WHERE series.id = value ->> 0""",
         (orjson.dumps(list(spans)).decode(),),
     )
+
+
+def _among(db: Database, column: str, wanted: list[str] | list[int]) -> list[Key]:
+    return _select(db, f"WHERE {column} IN (SELECT value FROM json_each(?))", json.dumps(wanted))
+
+
+def _select(db: Database, where: str, *values: str) -> list[Key]:
+    rows = db.execute(f"SELECT id, sensor, quantity FROM series {where} ORDER BY sensor, quantity", values)
+    return [Key(id, name, QUANTITIES[quantity]) for id, name, quantity in rows]

@@ -29,7 +29,7 @@ class Snapshot:
 
     def readings(self, key: Key, since: int, until: int) -> Series:
         """A span's readings in time order, each with its doubt."""
-        series = self._judged(key, self.logged[key.id], since, until)
+        series = blocks.load_with(self._db, key, since, until, self.logged[key.id])
         if len(series) and key.quantity in STUCK_HOURS:
             hours = series["time"] // HOUR
             summaries = self.summaries(key, range(hours[0] - hours_back(key.quantity), hours[-1] + 1))
@@ -48,7 +48,7 @@ class Snapshot:
         edge = max(hours.start, int(logged["time"][0] - REACH) // HOUR)
         # Blocks that keep no summaries must be decoded anyway, and one pass is quicker than two.
         edge = blocks.summarised_until(self._db, key, range(hours.start, edge))
-        fresh = summarise(key.quantity, self._judged(key, logged, edge * HOUR, until))
+        fresh = summarise(key.quantity, blocks.load_with(self._db, key, edge * HOUR, until, logged))
         if edge == hours.start:
             return fresh
         settled = blocks.load_summaries(self._db, key, range(hours.start, edge))
@@ -77,11 +77,6 @@ class Snapshot:
             order = order[series["doubt"][order] == 0]
             yield series.take(order), which[order]
             since = stop
-
-    def _judged(self, key: Key, logged: Series, since: int, until: int) -> Series:
-        span = since - REACH, until + REACH
-        packed = blocks.load_between(self._db, key, *span)
-        return between(blocks.combine(key.quantity, packed, between(logged, *span)), since, until)
 
 
 _open: dict[Database, Snapshot] = {}

@@ -1,5 +1,7 @@
 """Every model, and the default for each disease."""
 
+from functools import cache
+
 from farm.crops import CROPS
 from farm.settings import plain_word
 from forecaster.diseases.model import Model
@@ -90,15 +92,14 @@ def offered_instead(name: str) -> str | None:
     return next(found, None)
 
 
-def models_of(crop: str) -> list[Model]:
+@cache
+def models_of(crop: str) -> tuple[Model, ...]:
     """Any crop of the admin's own can have root rot."""
-    return [
-        model
-        for model in MODELS.values()
-        if crop in model.crops or (crop not in CROPS and model.name == "root_rot_rule")
-    ]
+    suited = tuple(model for model in MODELS.values() if crop in model.crops)
+    return suited if crop in CROPS else (MODELS["root_rot_rule"],)
 
 
+@cache
 def default_model(crop: str, disease: str, latitude: float) -> Model | None:
     suited = (MODELS[name] for name, nearest in DEFAULTS.items() if abs(latitude) >= nearest)
     return next((model for model in suited if model.disease == disease and crop in model.crops), None)

@@ -90,7 +90,7 @@ class Rating:
         # A gap in the day itself must leave both its level and its figure beyond doubt.
         spoilt = (missing == 24) | ((missing > 0) & np.isnan(value + level))
         unknown = (spoilt | np.isnan(level)) & self.days.active & ~(cautious & (least >= model.warns_at))
-        return np.where(unknown, Level.UNKNOWN, least), np.where(spoilt, np.nan, value)
+        return np.where(unknown, Level.UNKNOWN.value, least), np.where(spoilt, np.nan, value)
 
     def forecast(self, future: Future) -> Figures:
         """Each trajectory's figures, going on from the runs and sums that measured weather began.
@@ -134,7 +134,7 @@ class Rating:
     def start_of(self, day: int) -> int:
         return self.history.span.start + 24 * (day + 1) + self.model.day_starts
 
-    def day_risks(self, days: range, cautious: bool = False) -> list[DayRisk]:
+    def day_risks(self, days: range, cautious: bool = False, ranked: bool = False) -> list[DayRisk]:
         shown = slice(days.start, days.stop)
         levels, values = self.verdicts(cautious)
         hours = np.where(self._cover.missing == 24, np.nan, _agreed(self.figures["hours"]))
@@ -146,7 +146,7 @@ class Rating:
             self._reasons(shown, levels[shown]),
             [None] * len(days),
             _or_none(hours[shown]),
-            _or_none(ranks(hours, shown)),
+            _or_none(ranks(hours, shown)) if ranked else [None] * len(days),
             self._cover.bridged[shown].tolist(),
             strict=True,
         )
@@ -163,7 +163,7 @@ class Rating:
             for name, values in self.figures.items()
         }
         found = reasons(self.model, figures)
-        for index in np.flatnonzero(levels == Level.UNKNOWN).tolist():
+        for index in np.flatnonzero(levels == Level.UNKNOWN.value).tolist():
             missing = int(self._cover.missing[shown][index])
             found[index] = Reason("missing_hours", {"hours": missing}) if missing else Reason("earlier_gap")
         for index in np.flatnonzero(~self.days.active[shown]).tolist():
@@ -199,7 +199,7 @@ def rate_weather(
     if lacking := lacks(model, history.series, wetness):
         return replace(blank_risk("", model), unavailable=lacking[0])
     rating = Rating(model, history, Calendar(planted, planted, sprays=sprays))
-    days = rating.day_risks(range(lead, history.size))
+    days = rating.day_risks(range(lead, history.size), ranked=True)
     return replace(blank_risk("", model), days=days, spray_due=rating.spray_due(history.size - 1, {}))
 
 

@@ -128,7 +128,7 @@ def _risk(risk: Risk, rating: Rating, future: Future | None, hour: int) -> Risk:
     members: Figures = {}
     if future and not lacks(model, future.ahead.series, Wetness()):
         members = rating.forecast(future)
-        warned = members["level"][:, today - rating.history.size :] >= model.warns_at
+        warned = members["level"][:, today - rating.history.size :] >= model.warns_at.value
         covered = max((future.ahead.hours.stop - rating.start_of(today)) // 24, 0)  # to their end
         for day, count in enumerate(warned.sum(axis=0)[:covered].tolist(), today):
             if day > today:

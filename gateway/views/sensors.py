@@ -1,7 +1,7 @@
 """Each sensor and camera: when it was last heard, what is wrong with it, and what was refused."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal, get_args
 
@@ -13,8 +13,8 @@ from gateway.photos import camera_troubles
 from gateway.views.visit import Paging, Visit, one_page
 from sensors.payloads.message import toml_key, toml_text
 from store.cameras import list_cameras
-from store.faults import faults
-from store.sensors import list_refusals, list_sensors
+from store.faults import Faults, faults
+from store.sensors import Sensor, list_refusals, list_sensors
 from store.series import list_series
 from store.snapshot import snapshot
 
@@ -71,42 +71,35 @@ def sensors_view(
     """Those in trouble come first. Readings are fetched only for the page that is shown."""
     faulty = faults(visit.db, [field.sensors for field in visit.config.fields.values()], visit.now)
     wanted, ranks = search.strip().casefold(), {name: rank for rank, name in enumerate(get_args(Health))}
-    devices = [
-        device
-        for device in _devices(visit, set(faulty))
-        if not wanted or any(wanted in name.casefold() for name in (device.name, *device.fields))
-    ]
-    devices.sort(key=lambda device: (ranks[device.health], device.name))
-    shown, paging = one_page(
-        [each for each in devices if health in (None, each.health)], page, DEVICES_A_PAGE
-    )
-    with snapshot(visit.db):
-        detailed = [
-            replace(
-                device,
-                values=_values(visit, device, faulty.get(device.name, {})),
-                adopt=_adoption(visit.config, device, into),
-            )
-            for device in shown
+    with snapshot(visit.db) as store:
+        devices = [
+            device
+            for device in _devices(visit, list_sensors(visit.db, store.logged), faulty)
+            if not wanted or any(wanted in name.casefold() for name in (device.name, *device.fields))
         ]
-    return SensorsView(dict(Counter(device.health for device in devices)), detailed, paging)
+        devices.sort(key=lambda device: (ranks[device.health], device.name))
+        chosen = [device for device in devices if health in (None, device.health)]
+        shown, paging = one_page(chosen, page, DEVICES_A_PAGE)
+        for device in shown:
+            device.values = _values(visit, device, faulty.get(device.name, {}))
+            device.adopt = _adoption(visit.config, device, into)
+    return SensorsView(dict(Counter(device.health for device in devices)), list(shown), paging)
 
 
-def _devices(visit: Visit, faulty: set[str]) -> list[Device]:
+def _devices(visit: Visit, sensors: list[Sensor], faulty: Faults) -> list[Device]:
     db, config, now, _ = visit
     devices: dict[tuple[Kind, str], Device] = {}
 
     def device(kind: Kind, name: str) -> Device:
-        if (kind, name) not in devices:
-            devices[kind, name] = Device(name, kind, "refused" if kind == "topic" else "never_heard", [])
-        return devices[kind, name]
+        unheard: Health = "refused" if kind == "topic" else "never_heard"
+        return devices.get((kind, name)) or devices.setdefault((kind, name), Device(name, kind, unheard, []))
 
     for field_name, field in config.fields.items():
         for name in field.sensors:
             device("sensor", name).fields.append(field_name)
         for name in field.cameras:
             device("camera", name).fields.append(field_name)
-    for sensor in list_sensors(db):
+    for sensor in sensors:
         each = device("sensor", sensor.name)
         each.last_heard, each.battery_low = sensor.last_heard, sensor.battery_low
         each.health = _health(each, sensor.silent(now), sensor.name in faulty)
@@ -116,9 +109,9 @@ def _devices(visit: Visit, faulty: set[str]) -> list[Device]:
         each.last_heard, each.trouble = camera.last_photo, camera.fault or camera.flaw
         if camera.last_photo:
             each.health = _health(each, name in dead and not camera.flaw, name in dead)
-    for source, *refusal in list_refusals(db):
+    for source, times, time, reason in list_refusals(db):
         each = devices.get(("sensor", source)) or devices.get(("camera", source)) or device("topic", source)
-        each.refused = Refusal(*refusal)  # type: ignore[arg-type]
+        each.refused = Refusal(times, time, visit.words.translate(reason))
     return list(devices.values())
 
 
@@ -133,7 +126,7 @@ def _values(visit: Visit, device: Device, lasting: dict[Quantity, Doubt]) -> tup
         return ()
     values, span = [], (to_micros(device.last_heard - LATEST), to_micros(device.last_heard) + 1)
     with snapshot(visit.db) as store:
-        for key in list_series(visit.db, device.name):
+        for key in list_series(visit.db, [device.name]):
             value, doubt = None, lasting.get(key.quantity)
             if len(series := store.readings(key, *span)):
                 value, doubt = float(series["value"][-1]), doubt or Doubt(series["doubt"][-1])

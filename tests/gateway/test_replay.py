@@ -3,6 +3,7 @@ import json
 import math
 from datetime import UTC, date, datetime
 
+import numpy as np
 import pytest
 
 from farm.clock import format_time, hour_of, start_of_hour
@@ -80,6 +81,15 @@ def test_a_broken_forecast_does_not_silence_measured_weather(tmp_path, weather, 
     monkeypatch.setattr(assessment, "weather_ahead", lambda *_: 1 / 0)
     messages = replay(configure(tmp_path, FIELD + OWNER), from_weather(weather), FIRST, date(2015, 7, 3))
     assert "late blight weather since" in messages[0].text
+
+
+def test_a_frost_between_two_assessments_is_told_within_the_hour(tmp_path):
+    hours = range(START, START + 12)
+    chill = np.array([[9, 8, 7, 6, 4, -1, -1, 3, 6, 7, 8, 9.0]])
+    past = from_weather(Weather(hours, {Quantity.AIR_TEMPERATURE: chill}))
+    config = configure(tmp_path, FIELD + '[rules.frost]\nahead = "0h"\n' + OWNER)
+    (message,) = replay(config, past, every=24 * HOUR)
+    assert (hour_of(message.created), "frost" in message.text) == (START + 6, True)
 
 
 def test_the_command_can_take_one_field_of_many(tmp_path, cropsentry):

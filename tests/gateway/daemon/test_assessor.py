@@ -89,6 +89,20 @@ def test_fields_fare_alike_in_any_grouping_and_with_all_of_their_soil_read(
         assert (latest_risks(db), latest_standings(db)) == (risks, standings)
 
 
+def test_fields_that_share_their_sensors_fare_as_each_would_alone(db, tmp_path):
+    plain = {"crop": "potato", "sensors": ["north-air"]}
+    strict = plain | {"diseases": {"early_blight": {"spray_at": 5, "caution_at": 3}}}
+    config = configure(tmp_path, fields={"north": plain, "twin": plain, "sprayed": plain, "strict": strict})
+    grow(db, config)
+    add_record(db, Record("sprayed", NOW - timedelta(days=9), "sprayed", None))
+    for name in config.fields:
+        assessment.assess(db, config, NOW, {name})
+    alone = latest_risks(db)
+    assessment.assess(db, config, NOW)
+    assert latest_risks(db) == alone
+    assert len({repr([risk.days for risk in latest_risks(db, name)]) for name in config.fields}) == 3
+
+
 def test_status_of_a_large_farm_trusts_the_last_assessment_only_while_its_daemon_works(
     db, tmp_path, monkeypatch
 ):
