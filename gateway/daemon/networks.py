@@ -19,9 +19,9 @@ class WorkerNetwork:
 
     def _ask(self, function: Callable[..., Any], *arguments: object) -> Any:
         try:
-            return self._worker.run(function, *arguments, brief=True)
+            return self._worker.run_at_once(function, *arguments)
         except Crashed:  # or the fields would go an hour with no forecast
-            return self._worker.run(function, *arguments, brief=True)
+            return self._worker.run_at_once(function, *arguments)
 
 
 # The rest runs in the worker.

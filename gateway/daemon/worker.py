@@ -12,7 +12,7 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, Pipe
-from typing import TypeVar, TypeVarTuple
+from typing import NamedTuple, TypeVar, TypeVarTuple
 
 from farm.errors import Failure
 from farm.memory import give_back, map_large_blocks
@@ -25,48 +25,46 @@ class Crashed(Failure):
     """The job ended the worker, or never returned."""
 
 
+class _Child(NamedTuple):
+    process: subprocess.Popen[bytes]
+    pipe: Connection
+
+
 class Worker:
     def __init__(self, idle_seconds: float = 60, job_seconds: float = 120, brief_seconds: float = 3) -> None:
         self._idle_seconds, self._job_seconds, self._brief_seconds = idle_seconds, job_seconds, brief_seconds
-        self._lock = threading.Lock()
-        self._child: tuple[subprocess.Popen[bytes], Connection] | None = None
+        self._lock, self._one_at_once = threading.Lock(), threading.Lock()
+        self._child: _Child | None = None
+        self._spare: Worker | None = None
         self._timer = threading.Timer(idle_seconds, self.close)
         self._last_call, self._wanted_until = math.inf, 0.0
         self._kit, self._kept = "", False
 
-    def run(
-        self,
-        function: Callable[[*Arguments], Result],
-        *arguments: *Arguments,
-        kit: str = "",
-        brief: bool = False,
-    ) -> Result:
+    def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments, kit: str = "") -> Result:
         """Call an importable function there, after any job under way, and return or raise what it does.
 
         `kit` names the large libraries that it loads. Only leaving frees them, so a new kit gets a new child.
-        A `brief` job neither lowers the child's priority nor keeps it for long afterwards.
         """
         with self._lock:
-            self._timer.cancel()
             if kit and self._kit not in ("", kit) and not self._kept:
                 self._stop()
-            pipe = self._start()
+            os.setpriority(os.PRIO_PROCESS, self._start().process.pid, os.nice(0) + 5)
             self._kit = kit or self._kit
-            if self._child and not brief:
-                os.setpriority(os.PRIO_PROCESS, self._child[0].pid, os.nice(0) + 5)
+            return self._call(function, arguments, self._idle_seconds)
+
+    def run_at_once(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """For a brief job that warnings wait for. While the child has a long one, a second child takes it.
+
+        It neither lowers the child's priority nor keeps it for long afterwards.
+        """
+        with self._one_at_once:
+            if not self._lock.acquire(blocking=False):
+                self._spare = self._spare or Worker(0, self._job_seconds, self._brief_seconds)
+                return self._spare.run_at_once(function, *arguments)
             try:
-                pipe.send((function, arguments))
-                self._await(pipe)
-                result: Result
-                result, error = pipe.recv()
-            except (EOFError, OSError) as end:
-                self._stop()
-                raise Crashed(f"the worker {'hung' if isinstance(end, TimeoutError) else 'crashed'}") from end
+                return self._call(function, arguments, self._brief_seconds)
             finally:
-                self._stay(self._brief_seconds if brief else self._idle_seconds)
-        if error:
-            raise error
-        return result
+                self._lock.release()
 
     @contextmanager
     def kept(self) -> Iterator[None]:
@@ -80,11 +78,32 @@ class Worker:
     def finish_within(self, seconds: float = 10) -> None:
         """Jobs that take longer then fail, with no blame on them, so that they cannot hold up a stop."""
         self._last_call = time.monotonic() + seconds
+        if self._spare:
+            self._spare.finish_within(seconds)
 
     def close(self) -> None:
         with self._lock:
             self._timer.cancel()
             self._stop()
+        if self._spare:
+            self._spare.close()
+
+    def _call(self, function: Callable[..., Result], arguments: tuple[object, ...], stay: float) -> Result:
+        self._timer.cancel()
+        pipe = self._start().pipe
+        try:
+            pipe.send((function, arguments))
+            self._await(pipe)
+            result: Result
+            result, error = pipe.recv()
+        except (EOFError, OSError) as end:
+            self._stop()
+            raise Crashed(f"the worker {'hung' if isinstance(end, TimeoutError) else 'crashed'}") from end
+        finally:
+            self._stay(stay)
+        if error:
+            raise error
+        return result
 
     def _stay(self, seconds: float) -> None:
         self._wanted_until = max(self._wanted_until, time.monotonic() + seconds)
@@ -106,18 +125,16 @@ class Worker:
             if time.monotonic() > deadline:
                 raise TimeoutError
 
-    def _start(self) -> Connection:
-        if not self._child or self._child[0].poll() is not None:
+    def _start(self) -> _Child:
+        if not self._child or self._child.process.poll() is not None:
             self._stop()
             ours, theirs = Pipe()
             with theirs:
                 # Not multiprocessing's own process, which would leave a tracker running beside the daemon.
                 command = [sys.executable, "-P", "-m", __name__, str(theirs.fileno())]
-                self._child = (
-                    subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()]),
-                    ours,
-                )
-        return self._child[1]
+                process = subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()])
+            self._child = _Child(process, ours)
+        return self._child
 
     def _stop(self) -> None:
         if self._child:

@@ -3,11 +3,13 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from farm.errors import Failure
 from gateway.daemon.worker import Crashed, Worker
+from tests.peers.servers import wait_for
 
 
 def wait_for_end(pid):
@@ -42,14 +44,27 @@ def test_it_leaves_when_idle_and_returns_when_needed():
 
 def test_after_a_brief_job_it_leaves_soon_unless_another_wants_it():
     worker = Worker(brief_seconds=0.01)
-    assert worker.run(os.nice, 0, brief=True) == os.nice(0)
-    wait_for_end(worker.run(os.getpid, brief=True))
+    assert worker.run_at_once(os.nice, 0) == os.nice(0)
+    wait_for_end(worker.run_at_once(os.getpid))
     wanted = worker.run(os.getpid)
     assert worker.run(os.nice, 0) == min(os.nice(0) + 5, 19)
-    worker.run(os.getpid, brief=True)
+    worker.run_at_once(os.getpid)
     time.sleep(0.1)
     assert worker.run(os.getpid) == wanted
     worker.close()
+
+
+def test_a_brief_job_does_not_wait_for_one_that_hangs(tmp_path):
+    worker, begun = Worker(), tmp_path / "begun"
+    busy = worker.run(os.getpid)
+    with ThreadPoolExecutor() as pool:
+        hanging = pool.submit(worker.run, exec, f"import time; open({str(begun)!r}, 'w'); time.sleep(600)")
+        wait_for(begun.exists)
+        spare = worker.run_at_once(os.getpid)
+        assert (spare == busy, hanging.done()) == (False, False)
+        worker.finish_within(0)
+    worker.close()
+    wait_for_end(spare)
 
 
 def test_two_kits_share_a_child_only_while_it_is_kept():
