@@ -33,12 +33,12 @@ class Unit(NamedTuple):
 
 # Each unit with its other spellings.
 _TEMPERATURE = {
-    Unit("°C"): "cel celsius centigrade",
+    Unit("°C"): "cel celsius centigrade gradosc 摄氏度",
     Unit("°F", 5 / 9, -160 / 9): "fahrenheit",
     Unit("K", 1, -273.15): "kelvin",
 }
 _DEPTH = {
-    Unit("mm"): "millimetre millimetres millimeter millimeters l/m2 kg/m2",
+    Unit("mm"): "millimetre millimetres millimeter millimeters l/m2 kg/m2 мм 毫米",
     Unit("cm", 10): "centimetre centimetres centimeter centimeters",
     Unit("in", 25.4): 'inch inches "',
     Unit("m", 1000): "",
@@ -65,13 +65,16 @@ _UNITS: dict[Quantity, dict[Unit, str]] = {
     Quantity.RAIN: _DEPTH,
     Quantity.RAIN_TOTAL: _DEPTH,
     Quantity.WIND_SPEED: {
-        Unit("m/s"): "mps ms ms-1 m/sec meters/second metres/second",
-        Unit("km/h", 1 / 3.6): "kph kmh kmph km/hr kmh-1",
-        Unit("mph", 0.44704): "mi/h mih",
-        Unit("kn", 1852 / 3600): "kt kts knot knots",
+        Unit("m/s"): "mps ms ms-1 m/sec meters/second metres/second metros/segundo m/sn м/с 米/秒",
+        Unit("km/h", 1 / 3.6): "kph kmh kmph km/hr kmh-1 kilometers/hour km/u км/ч",
+        Unit("mph", 0.44704): "mi/h mih miles/hour",
+        Unit("kn", 1852 / 3600): "kt kts knot knots knoten knopen nodi noeuds nudos",
         Unit("ft/s", 0.3048): "fps",
     },
-    Quantity.SOLAR_RADIATION: {Unit("W/m²"): "wm2 wm-2 wpm2 watts/m2", Unit("kW/m²", 1000): "kwm-2"},
+    Quantity.SOLAR_RADIATION: {
+        Unit("W/m²"): "wm2 wm-2 wpm2 watts/m2 wat/m2 вт/м2",
+        Unit("kW/m²", 1000): "kwm-2",
+    },
     Quantity.BATTERY: {
         Unit("%"): f"{_PERCENT} %el",
         Unit("V"): "volt volts",

@@ -27,7 +27,7 @@ from sensors.loggers.options import Choice, Options, offered_units
 from sensors.loggers.places import find_place, warmest_celsius
 from sensors.loggers.survey import Survey, Track
 from sensors.loggers.unstated import Evidence
-from sensors.loggers.words import Word, find_words
+from sensors.words import Word, find_words
 
 # A counter that restarts less often loses less rain.
 _COUNTERS = (Word.EVER, Word.YEAR, Word.MONTH, Word.WEEK, Word.DAY, Word.EVENT)
@@ -167,6 +167,12 @@ def _pick(columns: list[Column], long: bool) -> list[Column]:
     for column in columns:
         if column.quantity and (column.unit or column.track.count):
             rivals[column.quantity].append(column)
+    probes = {_serial(column) for column in rivals.get(Quantity.RELATIVE_HUMIDITY, ())} - {None}
+    # Of a HOBO station's thermometers, one that shares a probe with a hygrometer is surely in the air.
+    if in_air := [
+        each for each in rivals.get(Quantity.AIR_TEMPERATURE, ()) if each.chosen or _serial(each) in probes
+    ]:
+        rivals[Quantity.AIR_TEMPERATURE] = in_air
     best = [_best(each, long) for each in rivals.values()]
     return [
         column.left_out(f"another {column.quantity}; {column.option()} takes it")
@@ -207,6 +213,11 @@ def _rank(column: Column, most_readings: int, highest_median: float) -> tuple[in
         not (column.unit and " per " in column.unit.name),  # a total is coarser than a mean
         -next((index for index, word in enumerate(_COUNTERS) if word in words), 0),
     )
+
+
+def _serial(column: Column) -> str | None:
+    match = re.search(r"(?:SEN S/N: |\d:)(\d+)", column.track.name)
+    return match and match[1]
 
 
 def _probe_number(column: Column) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from farm.quantities import Quantity
 from farm.text import plain_text
 from farm.units import Unit, find_unit
-from sensors.loggers.words import Word, find_words
+from sensors.words import Word, find_words
 
 
 class Rule(NamedTuple):
@@ -15,7 +15,7 @@ class Rule(NamedTuple):
     unless: set[Word]
 
 
-_NOT_AIR = {Word.SOIL, Word.WATER, Word.INDOOR, Word.DEW_POINT, Word.PRESSURE, Word.OTHER_THING}
+_NOT_AIR = {Word.SOIL, Word.WATER, Word.INDOOR, Word.DEW_POINT, Word.PRESSURE, Word.FELT, Word.OTHER_THING}
 _NOT_THE_READING = {Word.STATISTIC, Word.ASIDE}
 
 # The first rule that fits decides.

@@ -12,12 +12,12 @@ from farm.text import plain_text
 from sensors.loggers.cells import Block
 from sensors.loggers.headers import file_unit, find_quantity, own_quantity
 from sensors.loggers.sheet import Sheet
-from sensors.loggers.words import Word, find_words
+from sensors.words import Word, find_words
 
 MAX_SERIES = 5000
 
-_VALUE = r"value|state|reading|wert|messwert|valor|valeur|valore|waarde"
-_NAME = r"entity id|field|quantity|variable|parameter|parametro?e?|metric|measurement|type|name"
+_VALUE = r"value|state|reading|wert|messwert|valor|valeur|valore|waarde|mean"
+_NAME = r"entity id|statistic id|field|quantity|variable|parameter|parametro?e?|metric|measurement|type|name"
 _UNIT = r"units?|unit of measurement|einheit|unidade?|unite"
 _SOURCE = r"(sensor|stations?|site|device|node|logger|location)( ?(id|name))?|stn|num poste|지점|estaca?i?on?"
 _ANY_FIELD = re.compile(rf"(mean_|last_)?({_VALUE}|val|mean|last|payload|data)", re.IGNORECASE)

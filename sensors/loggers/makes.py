@@ -20,13 +20,25 @@ RAIN_OR_BLANK = "rain (mm), blank when dry"
 MAKES = (
     Make(
         "Davis",
-        r"arc int|iss recept|thw index",
+        r"arc int|int arc|iss recept|thw index",
         {
-            r"wind speed": CONSOLE_WIND,
+            r"wind speed|vit vent|vel viento": CONSOLE_WIND,
             r"leaf wet \d": "leaf wetness (0-15)",
             r"soil \d moist": "soil tension",
             r"solar energy": "",
             r"solar rad": "solar radiation (W/m²)",
+        },
+    ),
+    Make(
+        "Davis's site", r"date time,.*(high temp|thw index).*", {r".*leaf wetness \d": "leaf wetness (0-15)"}
+    ),
+    Make(
+        "Ecowitt's add-on sensors",
+        r"w[hn]3[45] ch\d.*",
+        {
+            r"w[hn]35 ch\d ?hum": "leaf wetness (%)",
+            r"wn34 ch\d c": "soil temperature (°C)",
+            r"wn34 ch\d f": "soil temperature (°F)",
         },
     ),
     Make(
@@ -149,6 +161,44 @@ MAKES = (
         },
     ),
     Make("INMET's database", r"hora medicao", {r"hora medicao": "hora (UTC)"}),
+    Make(
+        "GeoSphere Austria",
+        r"tl,rf",
+        {
+            r"tl": "air temperature (°C)",
+            r"rr": "rain (mm)",
+            r"ff": "wind speed (m/s)",
+            r"cglo": "solar radiation (W/m²)",
+        },
+    ),
+    Make(
+        "Meteostat",
+        r"dwpt,rhum,prcp",
+        {r"temp": "temperature (°C)", r"prcp": "rain (mm)", r"wspd": "wind speed (km/h)"},
+    ),
+    Make("rp5", r"po,u,ff", {r"t": "temperature (°C)", r"u": "humidity (%)", r"ff": "wind speed (m/s)"}),
+    Make(
+        "Australia's Bureau of Meteorology",
+        r"year month day hour minutes in yyyy",
+        {
+            r"year month .*": "year",
+            r"mi format .*": "minute",
+            r"precipitation since 9am .*": "daily rain (mm)",
+        },
+    ),
+    Make(
+        "KMA's API",
+        r"tm,ta,hm",
+        {
+            r"tm": "time",
+            r"ta": "air temperature (°C)",
+            r"hm": "relative humidity (%)",
+            r"rn": RAIN_OR_BLANK,
+            r"ws": "wind speed (m/s)",
+            r"icsr": "solar radiation (MJ/m²)",
+            r"m005te": "soil temperature (°C)",
+        },
+    ),
     Make("KMA", r"지점", {r"강수량 mm": RAIN_OR_BLANK}),
 )
 
@@ -156,9 +206,17 @@ MAKES = (
 WEEWX_UNITS = {1: ("°F", "in", "mph"), 16: ("°C", "cm", "km/h"), 17: ("°C", "mm", "m/s")}
 
 
+# HOBOlink puts the station's name last, where its words would pass for part of the measurement's.
+_HOBOLINK = re.compile(r"([^(]+) \(([^()]* \d+:[-\w]+)\), ([^,]+), (.+)")
+
+
 def explain(headers: Sequence[str]) -> list[str]:
     """The headers, with those of a known make put in plain words."""
     plain = [plain_text(header) for header in headers]
+    headers = [
+        match.expand(r"\1, \3 (\2, LBL: \4)") if (match := _HOBOLINK.fullmatch(each)) else each
+        for each in headers
+    ]
     meanings = make.meanings if (make := _make_of(plain)) else {}
     return [
         next((words for code, words in meanings.items() if re.fullmatch(code, name)), header)

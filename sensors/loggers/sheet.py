@@ -14,7 +14,7 @@ from farm.tables import HEAD_SIZE, Opener, Row, csv_opener, find_separator, spli
 from sensors.loggers.aligned import aligned_rows
 from sensors.loggers.headers import find_quantity
 from sensors.loggers.makes import explain
-from sensors.loggers.words import Word, find_words
+from sensors.words import Word, find_words
 from store.weewx import archive_rows, is_database
 
 BLOCK_SIZE = 3_000_000  # characters that are parsed at a time

@@ -16,16 +16,18 @@ from farm.text import plain_text
 from farm.weather import Floats
 from sensors.loggers.cells import Block
 from sensors.loggers.sheet import Sheet
-from sensors.loggers.words import Word, find_words
 from sensors.loggers.zones import stated_zone
+from sensors.words import Word, find_words
 
 NO_CLOCK = "99:99"  # stands for an empty time of day, which must not pass for midnight
 
 # Headers of columns that each hold one part of the time, as a number.
-_YEAR = r"year|yr|yyyy|jahr|ano|annee|anno|jaar|年|년"
-_MONTH = r"month|mo|mon|mm|monat|mes|mois|mese|maand|月|월"
-_DAY = r"day|dy|dd|tag|dia|jour|giorno|dag|日|일|doy|day of year|julian day|jday"
-_HOUR = r"hour|hr|hh|hhmm|hh24|stunde|hora|heure|ora|uur|time|(uhr)?zeit|tijd|時|时|시"
+_YEAR = r"year|yr|yyyy|jahr|ano|annee|anno|jaar|vuosi|rok|год|年|년"
+_MONTH = r"month|mo|mon|mm|monat|mes|mois|mese|maand|kuukausi|miesiac|месяц|月|월"
+_DAY = r"day|dy|dd|tag|dia|jour|giorno|dag|paiva|dzien|день|日|일|doy|day of year|julian day|jday"
+_HOUR = (
+    r"hour|hr|hh|hhmm|hh24|stunde|hora( ?min)?|heure|ora|uur|time|(uhr)?zeit|tijd|saat|godzina|час|時|时|시"
+)
 _MINUTE = r"minute|min|mi|minuto|minuut|分|분"
 _SECOND = r"second|sec|ss|sekunde|segundo|秒|초"
 _ZONE = r"(utc|gmt|local|[a-z]st)"

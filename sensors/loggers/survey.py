@@ -73,9 +73,14 @@ def _likely_mark(cells: list[str]) -> str:
     return "," if 10 * sum("," in split_number(cell)[0] for cell in cells) > len(cells) else "."
 
 
-def _check_24_hours(times: Times, groups: NDArray[np.int16]) -> None:
-    """A clock that goes from 12 to 1 within a day has lost its AM and PM, or has them in other words."""
+def _check_time_of_day(times: Times, groups: NDArray[np.int16]) -> None:
+    """It may be in a column that was not recognised, or have lost its AM and PM."""
     times, groups = times[groups != NO_GROUP], groups[groups != NO_GROUP]
+    if not (times % DAY).any() and 3 * len(np.unique(times + groups)) <= len(times):
+        raise BadInput(
+            "it has many rows for each date, and no time of day that is recognised; "
+            "name the columns of both, as with --column Date=time --column Hour=time"
+        )
     days, hours = np.divmod(times // HOUR, 24)
     turns = (np.abs(np.diff(hours)) == 11) & (np.diff(days) == 0) & (np.diff(groups) == 0)
     if turns.any() and set(hours.tolist()) <= set(range(1, 13)) and len(set(hours.tolist())) > 2:
@@ -111,7 +116,7 @@ class Survey:
         self.rows = int((self.groups != NO_GROUP).sum())
         if not self.rows or self.damaged > max(1, TOLERATED * self.rows):
             raise BadInput(self.complaint or "no row has a time that can be read")
-        _check_24_hours(self.times[: 10 * SAMPLE_SIZE], self.groups[: 10 * SAMPLE_SIZE])
+        _check_time_of_day(self.times[: 10 * SAMPLE_SIZE], self.groups[: 10 * SAMPLE_SIZE])
         self.stated_zone = zone_in_file(sheet, self.time_columns)
         self.zone = self._convert(np.frombuffer(local, np.bool_), self.stated_zone or options.zone)
         self.unset = self._drop_unset()

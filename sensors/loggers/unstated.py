@@ -13,7 +13,7 @@ from farm.weather import Floats
 from sensors.loggers.headers import file_unit, find_quantity, own_quantity, stated_unit
 from sensors.loggers.makes import CONSOLE_WIND, WEEWX_UNITS
 from sensors.loggers.survey import Track
-from sensors.loggers.words import Word, find_words
+from sensors.words import Word, find_words
 
 _SPEEDS = {"mph": 1.0, "km/h": 1.609344, "m/s": 0.44704, "kn": 0.868976}  # one mph in each
 

@@ -42,6 +42,7 @@ class Memory:
     def __init__(self) -> None:
         self.described: dict[str, list[Entity]] = {}  # by discovery topic; when full, it takes no more
         self.entities: dict[str, list[Entity]] = {}  # the same, by state topic
+        self.entity_count = 0
         self.attributes: Recent[str, dict[str, str]] = Recent()  # by streamed entity
         self.held: Recent[str, str] = Recent()  # streamed states that came ahead of their unit
         self.last_time: Recent[tuple[str, ...], int] = Recent()  # when a kind of message was last heard

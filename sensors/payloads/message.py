@@ -10,12 +10,20 @@ from zoneinfo import ZoneInfo
 from farm.clock import HOUR
 from farm.quantities import SCALES, Quantity
 from farm.readings import Doubt, Reading, SensorState
-from farm.units import Unit, unit_names
+from farm.units import Unit, find_unit, unit_names
 from sensors.payloads.decoded import Decoded, Refusal
 from sensors.payloads.keys import AIR, BATTERY, HUMIDITY, RAIN, SOIL, Key, Keys, bury
 from sensors.payloads.memory import Memory
 from sensors.payloads.settings import SensorSettings
-from sensors.payloads.syntax import Unreadable, follow, load_json, load_text, parse_path, to_number
+from sensors.payloads.syntax import (
+    Unreadable,
+    follow,
+    load_json,
+    load_text,
+    parse_path,
+    split_unit,
+    to_number,
+)
 from sensors.payloads.times import BadTime, parse_time
 
 MAX_NAME = 128
@@ -188,13 +196,17 @@ class Message(Decoded):
         if settings and settings.ignore:
             self.note(f"the config ignores {sensor}")
             return False
+        quantity, unit, _, low, sentinels = entry
         if (number := to_number(given)) is None:
+            bare, spelling = split_unit(given)
+            if unit := find_unit(quantity, spelling):
+                number = to_number(bare)
+        if number is None:
             if given in _MISSING:
                 self.note(f"{quote(name)} has no value")
             else:
                 self.refuse(f"{quote(name)} is {quote(given)}, not a number", sensor)
             return False
-        quantity, unit, _, low, sentinels = entry
         measure = None
         if settings:
             measure = settings.measures.get(quantity)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from farm.quantities import Quantity
+from farm.text import plain_text
 from farm.units import Unit, find_unit
 from sensors.payloads.keys import (
     AIR,
@@ -21,11 +22,23 @@ from sensors.payloads.keys import (
     Key,
     Keys,
 )
+from sensors.words import Word, pattern_of
 
 _LONGEST = 200
 
-# A quick first test, which every name in the table below passes.
-_STEMS = re.compile("temp|bat|leaf|soil|water|moist|hum|rh|vwc|wind|rain|precip|rad", re.IGNORECASE)
+# What words of other languages add to a name.
+_ENGLISH = {
+    Word.TEMPERATURE: "temperature",
+    Word.HUMIDITY: "humidity",
+    Word.SOIL: "soil",
+    Word.LEAF_WETNESS: "leaf wet",
+    Word.WATER: "water",
+    Word.INDOOR: "indoor",
+    Word.DEW_POINT: "dew",
+    Word.FELT: "feels",
+    Word.NOT_SPEED: "gust",
+}
+_ENGLISH_ALREADY = re.compile(r"[a-z]{1,2}|.*room|kitchen|office|run|sea|solo|tmp")  # or too short to tell
 
 # Settings, statistics, derived values, and things that are not out in the crop.
 _NOT_WEATHER = re.compile(
@@ -44,6 +57,7 @@ _MEANINGS: list[tuple[Quantity | None, list[str]]] = [
     (SOIL, [_TEMPERATURE, _SOIL]),
     (AIR, [_TEMPERATURE]),
     (BATTERY, [r"\bv?batt?(?:ery)?\b"]),
+    (None, [r"\b(?:volt|volts|voltage|mv)\b"]),  # a probe's raw signal
     (LEAF, ["leaf", f"wet|{_DAMP}"]),
     (MOISTURE, [_SOIL, f"water|{_DAMP}"]),
     (MOISTURE, [r"moisture|\bvwc"]),
@@ -66,6 +80,13 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
+def _in_english(word: str) -> list[str]:
+    plain = word if word.isascii() else plain_text(word)
+    if _ENGLISH_ALREADY.fullmatch(plain):
+        return []
+    return [english for kind, english in _ENGLISH.items() if pattern_of(kind).search(plain)]
+
+
 def meaning(name: str) -> Key | None:
     """None if the name is of nothing that is stored."""
     return _meaning(name) if len(name) <= _LONGEST else None
@@ -73,10 +94,8 @@ def meaning(name: str) -> Key | None:
 
 @lru_cache(maxsize=4096)
 def _meaning(name: str) -> Key | None:
-    if not _STEMS.search(name):
-        return None
     words = _words(name)
-    text = " ".join(words)
+    text = " ".join([*words, *(english for word in words for english in _in_english(word))])
     matches = (quantity for quantity, pattern in _PATTERNS if pattern.match(text))
     if _NOT_WEATHER.search(text) or not (quantity := next(matches, None)):
         return None

@@ -133,6 +133,7 @@ _JSON_SHAPES: list[tuple[set[str], Reader]] = [
     ({"linkquality"}, zigbee2mqtt.read),
     ({"Time", "TempUnit"}, tasmota.read),
     ({"ZbReceived"}, tasmota.read),
+    ({"StatusSNS"}, tasmota.read),
     ({"model_id", "id"}, openmqttgateway.read),
     ({"model", "mic"}, rtl_433.read_event),
     ({"model", "id", "time"}, rtl_433.read_event),

@@ -13,7 +13,7 @@ Path = tuple[str | int, ...]
 
 _TOO_DEEP = f"the payload is nested over {MAX_DEPTH} levels deep"
 _PRINTF_NAN = re.compile(r"(?<=:)\s*-?(?:nan|inf)(?=\s*[,}])")
-_NUMBER = re.compile(r"\s*([-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?)\s*(?:V\s*)?", re.ASCII | re.IGNORECASE)
+_NUMBER = re.compile(r"\s*+([-+]?(?:\d++(?:\.\d*+)?|\.\d++)(?:e[-+]?\d++)?)\s*+", re.ASCII | re.IGNORECASE)
 _STEP = re.compile(r"""\[\s*(?:(\d{1,6})|'([^']*)'|"([^"]*)")\s*]|\.?([^.\[\]]+)""")
 
 
@@ -67,7 +67,7 @@ def _check_depth(body: Any) -> None:
 
 
 def to_number(value: Any) -> float | None:
-    """A finite number, whether it came as one or as text such as "23.18" or "3.312 V"."""
+    """A finite number, whether it came as one or as text such as "23.18"."""
     kind = type(value)
     if kind is str and (match := _NUMBER.fullmatch(value)):
         number = float(match[1])
@@ -76,6 +76,14 @@ def to_number(value: Any) -> float | None:
     else:
         return None
     return number if -1e100 < number < 1e100 else None
+
+
+def split_unit(value: Any) -> tuple[Any, str]:
+    """The value and the unit of `"3.312 V"`, or of `{"value": 3.312, "unit": "V"}`."""
+    if isinstance(value, dict):
+        return value.get("value"), str(value.get("unit"))
+    match = _NUMBER.match(value) if isinstance(value, str) else None
+    return (match[1], value[match.end() :]) if match else (None, "")
 
 
 def parse_path(text: str) -> Path:

@@ -47,6 +47,7 @@ _TEMPLATE = re.compile(
     r"""\{\{-?\s*+(?:value|value_json((?:\.\w++|\[(?:\d++|'[^']*+'|"[^"]*+")])++))"""
     r"(?:\s*+\|\s*+(?:float|int|round|default|is_defined|trim)\s*+(?:\([^()]*+\))?+)*+\s*+-?}}"
 )
+_GET = re.compile(r"""\.get\(('[^']*'|"[^"]*")\)""")
 
 
 def entity_key(name: str, attributes: Body) -> Key | None:
@@ -83,8 +84,9 @@ def read(message: Message) -> None:
     old = memory.described.get(message.topic, [])
     if entities == old:
         return
-    if len(entities) > len(old) and sum(map(len, memory.described.values())) + len(entities) > MAX_ENTRIES:
+    if (count := memory.entity_count - len(old) + len(entities)) > MAX_ENTRIES:
         raise Unreadable(f"over {MAX_ENTRIES} entities have been described; no more are followed")
+    memory.entity_count = count
     for entity in memory.described.pop(message.topic, []):
         memory.entities[entity.state_topic].remove(entity)
         if not memory.entities[entity.state_topic]:
@@ -145,7 +147,7 @@ def _entity(message: Message, label: str, description: Body) -> Entity | None:
     if covers(OWN_STATES, topic):
         return None
     template = (description.get("value_template") or "{{ value }}").strip()
-    match = _TEMPLATE.fullmatch(template) if len(template) <= MAX_LENGTH else None
+    match = _TEMPLATE.fullmatch(_GET.sub(r"[\1]", template)) if len(template) <= MAX_LENGTH else None
     path = (parse_path(match[1]) if match[1] else ()) if match else None
     entry = entity_key(f"{description.get('name') or ''} {path[-1] if path else label}", description)
 

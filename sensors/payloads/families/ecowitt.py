@@ -29,7 +29,7 @@ _LOW_CELL = 1.2  # volts
 _BUCKET = ("totalrain", "yearlyrain", "monthlyrain", "weeklyrain", "dailyrain")
 _PIEZO = ("yrain_piezo", "mrain_piezo", "wrain_piezo", "drain_piezo")
 
-_FLAGS = {"wh65batt": "", "wh26batt": "", **{f"batt{n}": f"/ch{n}" for n in _CHANNELS}}
+_FLAGS = {"wh65batt": "", "battout": "", "wh26batt": "", **{f"batt{n}": f"/ch{n}" for n in _CHANNELS}}
 
 
 def _keys(degrees: str, speed: str, depth: str, suffixes: tuple[str, str, str] = ("", "", "")) -> Keys:
@@ -43,6 +43,7 @@ def _keys(degrees: str, speed: str, depth: str, suffixes: tuple[str, str, str] =
         **{name: key(RAIN_TOTAL, depth) for name in _PIEZO},
         "wh90batt": key(BATTERY, "V", low=2 * _LOW_CELL),
         "wh80batt": key(BATTERY, "V", low=2 * _LOW_CELL),
+        "wh85batt": key(BATTERY, "V", low=2 * _LOW_CELL),
         "wh68batt": key(BATTERY, "V", low=_LOW_CELL),
         **{f"temp{n}{f}": key(AIR, degrees, f"/ch{n}") for n in _CHANNELS},
         **{f"humidity{n}": key(HUMIDITY, "%", f"/ch{n}") for n in _CHANNELS},
@@ -50,8 +51,15 @@ def _keys(degrees: str, speed: str, depth: str, suffixes: tuple[str, str, str] =
         **{f"soilbatt{n}": key(BATTERY, "V", f"/soil{n}", _LOW_CELL) for n in _SOIL_CHANNELS},
         **{f"tf_ch{n}": key(SOIL, degrees, f"/soil{n}") for n in _CHANNELS},
         **{f"tf_batt{n}": key(BATTERY, "V", f"/soil{n}", _LOW_CELL) for n in _CHANNELS},
+        **{f"soil_ec_hum{n}": key(MOISTURE, "%", f"/soil{n}") for n in _SOIL_CHANNELS},
+        **{f"soil_ec_temp{n}": key(SOIL, degrees, f"/soil{n}") for n in _SOIL_CHANNELS},
+        **{f"soil_ec_batt{n}": key(BATTERY, "V", f"/soil{n}", _LOW_CELL) for n in _SOIL_CHANNELS},
         **{f"leafwetness_ch{n}": key(LEAF, "%", f"/leaf{n}") for n in _CHANNELS},
         **{f"leaf_batt{n}": key(BATTERY, "V", f"/leaf{n}", _LOW_CELL) for n in _CHANNELS},
+        # The same hardware, as Ambient Weather sells it.
+        **{f"soilhum{n}": key(MOISTURE, "%", f"/soil{n}") for n in _CHANNELS},
+        **{f"soiltemp{n}{f}": key(SOIL, degrees, f"/soil{n}") for n in _CHANNELS},
+        **{f"leafwetness{n}": key(LEAF, "%", f"/leaf{n}") for n in _CHANNELS},
     }
 
 
@@ -80,9 +88,10 @@ def read(message: Message) -> None:
 
     stamp = unquote_plus(body.get("dateutc", "now"))
     message.take(sensor, body, keys, None if stamp == "now" else message.time(f"{stamp}Z"))
+    low = 0 if str(body.get("stationtype")).startswith("AMB") else 1
     for name, part in _FLAGS.items():
         if name in body:
-            message.flag_battery(sensor + part, body[name] == "ON" or to_number(body[name]) == 1)
+            message.flag_battery(sensor + part, body[name] == "ON" or to_number(body[name]) == low)
 
 
 def _unit_system(message: Message, sensor: str, body: Body) -> str:

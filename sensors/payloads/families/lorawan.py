@@ -5,6 +5,7 @@ from typing import Any
 from sensors.payloads.families.lorawan_devices import read_object
 from sensors.payloads.keys import AIR, BATTERY, HUMIDITY, MOISTURE, RAIN_TOTAL, SOIL, WIND, key
 from sensors.payloads.message import Body, Message
+from sensors.payloads.syntax import follow
 
 _NORMALIZED = {
     "air.temperature": key(AIR, "°C"),
@@ -15,6 +16,7 @@ _NORMALIZED = {
     "rain.cumulative": key(RAIN_TOTAL, "mm"),
     "battery": key(BATTERY, "V"),
 }
+_LOCATION = ("air", "location")
 _STATUS = {"batteryLevel": key(BATTERY, "%")}
 
 
@@ -61,7 +63,10 @@ def _report_undecoded(message: Message, port: Any, fix: str) -> None:
 
 def _read_normalized(message: Message, sensor: str, entries: list[Body], uplink_time: int | None) -> None:
     seen: set[tuple[str, int | None]] = set()
-    for number, entry in enumerate(entries, 1):
+    # The node's own name goes to its first probe that is out of doors.
+    for number, entry in sorted(
+        enumerate(entries, 1), key=lambda pair: follow(pair[1], _LOCATION) == "indoor"
+    ):
         groups = {group: values for group, values in entry.items() if isinstance(values, dict)}
         flat = {
             f"{group}.{name}": value for group, values in groups.items() for name, value in values.items()

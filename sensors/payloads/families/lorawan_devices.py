@@ -1,14 +1,18 @@
 """What the vendors' own decoders make of a LoRaWAN frame: Dragino, Milesight and SenseCAP."""
 
+import re
+from functools import lru_cache
+
 from sensors.payloads.keys import AIR, BATTERY, HUMIDITY, LEAF, MOISTURE, RAIN_TOTAL, SOIL, SUN, WIND, key
 from sensors.payloads.message import Body, Message
+from sensors.payloads.names import keys_named
 from sensors.payloads.syntax import to_number
 
 _DRAGINO_LOW_VOLTS = 2.55
 _SHT_CHIPS = ("", "20", "21", "30", "31", "35", "3x", "40", "41", "45", "4x")
 _SOIL_PROBES = {"": "", "1": "", "2": "/soil2", "3": "/soil3", "4": "/soil4"}
 
-# In lower case, which varies between decoders. Dragino's spare DS18B20 is left out: it may be anywhere,
+# As `_plain` spells them, since decoders differ. Dragino's spare DS18B20 is left out: it may be anywhere,
 # and an empty socket reads 0.00 on some models.
 _KEYS = {
     # Dragino
@@ -37,12 +41,17 @@ _KEYS = {
     "soil_moisture": key(MOISTURE, "%"),
     "leaf_wetness": key(LEAF, "%"),
     "solar_radiation": key(SUN, "W/m²"),
+    "battery_level": key(BATTERY, "%"),
     # Volts count only where there is no percentage.
     **{name: key(BATTERY, "V", low=_DRAGINO_LOW_VOLTS) for name in ("batv", "bat_v", "bat")},
     "bat_mv": key(BATTERY, "mV", low=_DRAGINO_LOW_VOLTS),
     "battery_voltage": key(BATTERY, "V"),
+    "vdd": key(BATTERY, "mV"),
 }
+_LONGEST_KEY = 64
 _RANKS = {name: rank for rank, name in enumerate(_KEYS)}
+
+_SPARE = re.compile(r"(?i)temp.*ds|bat|.*_(mutation|change)")
 
 _CONDUCTIVITY = {"electricity", "electricity_error", "ec", "conductivity"}
 _SOIL_SIGNS = {"moisture", "moisture_error", "soil_moisture", *_CONDUCTIVITY}
@@ -85,14 +94,26 @@ def read_object(message: Message, sensor: str, values: Body, time: int | None, m
             _read_row(message, sensor, row, row_time, model)
 
 
+@lru_cache(1024)
+def _plain(name: str) -> str:
+    """In lower case with underscores, and without the number of a Cayenne channel."""
+    snake = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name).lower()
+    return re.sub(r"^(temperature|relative_humidity)_\d+$", r"\1", snake)
+
+
 def _read_row(message: Message, sensor: str, row: Body, time: int | None, model: str) -> None:
-    spelt = {name.lower(): name for name in row}
+    spelt = {_plain(name[:_LONGEST_KEY]): name for name in reversed(list(row))}
     keys = {spelt[name]: _KEYS[name] for name in sorted(spelt.keys() & _KEYS.keys(), key=_RANKS.__getitem__)}
+    if all(entry.quantity is BATTERY for entry in keys.values()):  # another maker's, with names of its own
+        keys |= {name: entry for name, entry in keys_named(row).items() if not _SPARE.match(name)}
 
     if errors := [name for name in spelt if name.endswith("_error")]:
         message.refuse("it reports a failed probe")
     if errors and "temperature" in row:
         keys["temperature"] = keys["temperature"]._replace(sentinels=_MILESIGHT_FAILURES)
+    if any(entry.quantity is HUMIDITY and to_number(row[name]) == 6553.5 for name, entry in keys.items()):
+        # With its air probe unplugged, Dragino sends 0xFFFF for both.
+        keys |= {name: entry._replace(sentinels=(-0.1,)) for name, entry in keys.items()}
     if row.get("s_flag", row.get("Sensor_flag")) == 0:  # Dragino's soil probe is not connected
         soil = [name for name, entry in keys.items() if entry.quantity in (SOIL, MOISTURE)]
         if all(to_number(row[name]) == 0 for name in soil):

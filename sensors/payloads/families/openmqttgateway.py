@@ -6,6 +6,7 @@ from sensors.payloads.message import Message
 _KEYS = {
     "tempc": key(AIR, "°C"),  # a Mi Flora's thermometer is in its head, above the ground
     "tempf": key(AIR, "°F"),
+    "tem": key(AIR, "°C"),  # of older firmware
     "hum": key(HUMIDITY, "%"),
     "moi": key(MOISTURE, "%"),
     "batt": key(BATTERY, "%"),

@@ -1,5 +1,7 @@
 """rtl_433: JSON on `rtl_433/<host>/events`, and the same values one by one below `devices`."""
 
+import re
+
 from sensors.payloads.keys import AIR, BATTERY, HUMIDITY, MOISTURE, RAIN_TOTAL, SUN, WIND, key
 from sensors.payloads.message import Body, Message
 from sensors.payloads.syntax import to_number
@@ -20,6 +22,7 @@ _KEYS = {
     "battery_mV": key(BATTERY, "mV"),
 }
 _LOW_LEVEL = 0.2  # of `battery_ok`, which runs from 0 to 1
+_SOIL_PROBES = re.compile("soil|-WN34", re.IGNORECASE)
 _TYRES = "a passing car's tyres are not the weather"
 
 
@@ -56,7 +59,7 @@ def _read_single(message: Message) -> None:
 
 
 def _take(message: Message, sensor: str, body: Body, time: int | None) -> None:
-    signs_of_soil = "moisture" in body or "soil" in sensor.lower()
+    signs_of_soil = "moisture" in body or bool(_SOIL_PROBES.search(sensor))
     message.take(
         sensor, body, _KEYS, time, message.memory.is_buried(sensor, signs_of_soil, "humidity" in body)
     )

@@ -1,16 +1,19 @@
 """Zigbee2MQTT: flat JSON on `<base>/<friendly name>`."""
 
 from farm.clock import SECOND
-from sensors.payloads.keys import AIR, BATTERY, HUMIDITY, LEAF, MOISTURE, SOIL, key
+from sensors.payloads.keys import AIR, BATTERY, HUMIDITY, LEAF, MOISTURE, RAIN_TOTAL, SOIL, WIND, key
 from sensors.payloads.message import Message
 from sensors.payloads.syntax import to_number
 
 _KEYS = {
     "soil_moisture": key(MOISTURE, "%"),
+    "moisture": key(MOISTURE, "%"),
     "soil_temperature": key(SOIL, "°C"),
     "temperature": key(AIR, "°C"),
     "humidity": key(HUMIDITY, "%"),
     "leaf_wetness": key(LEAF, "%"),
+    "wind_speed": key(WIND, "m/s"),
+    "precipitation": key(RAIN_TOTAL, "mm"),
     "battery": key(BATTERY, "%"),
 }
 _WITH_VOLTAGE = _KEYS | {"voltage": key(BATTERY, "mV")}
@@ -44,8 +47,9 @@ def read(message: Message) -> None:
         return
 
     # Some soil probes repeat their moisture as "humidity". Others measure the air as well.
-    in_air = body.get("humidity") not in (None, body.get("soil_moisture")) or "soil_temperature" in body
-    buried = message.memory.is_buried(sensor, "soil_moisture" in body, in_air)
+    moisture = "soil_moisture" if "soil_moisture" in body else "moisture"
+    in_air = body.get("humidity") not in (None, body.get(moisture)) or "soil_temperature" in body
+    buried = message.memory.is_buried(sensor, moisture in body, in_air)
     keys = _WITH_VOLTAGE if (to_number(body.get("voltage")) or 0) >= _LEAST_MILLIVOLTS else _KEYS
     message.take(sensor, body, keys, message.time(body.get("last_seen")), buried)
     message.keep = any(each.time is None for each in message.readings)  # a power cut restarts us too

@@ -10,7 +10,7 @@ MEANINGS = {
         temp_c | T (degC) | Temp - °C | °C Air Temperature | temperature_2m (°C) | Air temperature in degrees C |
         Sıcaklık (°C) | Nhiệt độ (°C) | Temperature_Celsius | TEMP(*C) | Lufttemperatur (Deg C) (Avg) | อุณหภูมิ (°C) |
         तापमान (°C) | 10 min avg temp (C) | T_air_C | Ta (°C) | T ext (°C) | Temp, °C (LGR S/N: 1, LBL: Humid house) |
-        Temp, °C (LGR S/N: 1, LBL: canopy) | sensor.high_tunnel_temperature (°C) | Air temp 50 cm (°C)""",
+        Temp, °C (LGR S/N: 1, LBL: canopy) | sensor.high_tunnel_temperature (°C) | Air temp 50 cm (°C) | Celsius(°C)""",
     "air_temperature °F": "Temp, °F (LGR S/N: 1, SEN S/N: 1) | tempf | outTemp_F | Temperature (℉) | AirTF_Avg",
     "relative_humidity %": """
         RH, % (LGR S/N: 1) | Hum - % | Luftfeuchte (%) | rel. Feuchte % | Humedad relativa (%) | HR (%) | %RH |
@@ -23,7 +23,7 @@ MEANINGS = {
     "rain mm": "Rain_mm_Tot | Niederschlag (mm) | Précipitations (mm) | Lluvia (mm) | 降水量(mm) | Rain in mm",
     "rain in": 'Rain - in | rain_in | Precip. (inches) | Rainfall (")',
     "wind_speed km/h": "Wind(km/h) | Windgeschwindigkeit (km/h) | Wind Spd (km/h) | Vitesse du vent (km/h)",
-    "wind_speed m/s": "WS_ms_Avg | Velocidad del viento (m/s) | 10 min wind speed (m/s)",
+    "wind_speed m/s": "WS_ms_Avg | Velocidad del viento (m/s) | 10 min wind speed (m/s) | 风速(米/秒) | Скорость ветра, м/с",
     "solar_radiation W/m²": "Solar Rad - W/m^2 | Globalstrahlung (W/m²) | shortwave_radiation (W/m²) | SWin (watts/meter^2) | Solar and UVI Solar(W/m²)",
     "leaf_wetness %": "Leaf Wetness (%) | Wetness, % (LGR S/N: 1) | Blattnässe (%) | leaf_moisture_pct",
 }
@@ -34,6 +34,7 @@ NOT_OURS = """
     PAR (µmol/m²/s) | Net radiation | Soil moisture (cb) | Wet bulb temperature | Temperatura máxima | 최고기온(°C) |
     Sunshine (hr) | sensor.living_room_temperature | entry_id | Leaf temperature | Attempts | RH_max | LWmV_Avg |
     precipitation_probability (%) | Bodenluftdruck | Temperatura del punto de rocío | 露点温度(℃) | Soil EC |
+    Uncomp RH (%) | 1시간 최다강수량(mm) | sensor.wohnzimmer_temperatur | Gevoelstemperatuur | Windböe |
     Ts_50_Avg | Sonic_Temp | DP_Temp | Temp Int. | T int (°C) | Int. Lluvia | 강수유무 | 기온 QC플래그 |
     sensor.soil_moisture_sensor_linkquality | Temp, °C (LGR S/N: 1, LBL: water pipe) | RH, % (LGR S/N: 1, LBL: office)"""
 

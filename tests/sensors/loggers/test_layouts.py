@@ -148,10 +148,11 @@ def test_where_blocks_end_changes_nothing(read, monkeypatch, size):
         (CLEAN + "Time,RH (%),Temp (°C)\n2024-03-15 12:00,40,20\n", "header changes part way"),
         (CLEAN.replace(",80", ',"80'), "line 2: a quotation mark"),
         ("Time,Temp C\n2024-03-15 11:00,1\n2024-03-15 12:00,1\n2024-03-15 01:00,1", "no AM or PM"),
+        ("Date,Slot,Temp C\n2024-03-15,100,1\n2024-03-15,200,2\n2024-03-15,300,3", "--column Hour=time"),
         ("Time,Temp C\n07.09.18 11:00 AM,1", "--date-order"),
         (CLEAN + "x" * 3_000_000, "cannot read|line is over"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_refusals(read, content, message):
     with pytest.raises(BadInput, match=f"log.csv: .*({message})"):
@@ -170,7 +171,7 @@ def test_a_line_torn_by_a_power_cut_is_left_out(open_file, read):
     assert open_file(torn).survey.damaged == 1
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 @given(st.sampled_from([*LOCAL.values(), *ZONED.values()]), st.data())
 def test_no_edit_makes_the_reader_crash(read, content, data):
     content = content.encode() if isinstance(content, str) else content

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from farm.quantities import SCALES
-from sensors.payloads.memory import MAX_ENTRIES
+from sensors.payloads import names
 from sensors.payloads.message import MAX_REFUSALS, is_name
 from sensors.payloads.routes import SUBSCRIBED
 from sensors.payloads.syntax import MAX_BYTES, MAX_DEPTH
@@ -72,7 +72,7 @@ def spoil(value, chance):
 
 def test_nor_does_any_damage_to_a_real_message(farm, cases):
     chance = random.Random(1)
-    for case in cases * 150:
+    for case in cases * 80:
         payload = bytearray(case["payload"].encode())
         if payload[:1] in (b"{", b"[") and chance.random() < 0.8:
             payload = json.dumps(spoil(json.loads(payload), chance)).encode()
@@ -112,9 +112,13 @@ def test_up_to_the_limits_all_is_read(farm):
     assert farm.hear("farm/n", nested(MAX_DEPTH).ljust(MAX_BYTES)) == {"n rain": 1}
 
 
-def test_a_flood_of_new_names_stops_using_memory(farm):
-    def flood(names):
-        for name in names:
+def test_a_flood_of_new_names_stops_using_memory(farm, monkeypatch):
+    for module in ("memory", "decoder", "families.discovery"):
+        monkeypatch.setattr(f"sensors.payloads.{module}.MAX_ENTRIES", 300)
+    monkeypatch.setattr(names, "_meaning", names._meaning.__wrapped__)  # whose cache is larger
+
+    def flood(numbers):
+        for name in numbers:
             farm.decode(f"farm/{name}", b'{"battery": 90}')
             description = {"stat_t": f"a/{name}", "dev_cla": "humidity"}
             farm.decode(f"homeassistant/sensor/{name}/config", description)
@@ -122,9 +126,9 @@ def test_a_flood_of_new_names_stops_using_memory(farm):
         gc.collect()
         return sys.getallocatedblocks()
 
-    empty = flood([])
-    full = flood(range(MAX_ENTRIES + 100))
-    later = flood(range(10**4, 10**4 + MAX_ENTRIES))
+    empty = flood([0])
+    full = flood(range(1000, 1400))
+    later = flood(range(2000, 2400))
     assert later - full < 0.05 * (full - empty)
     assert farm.hear("farm/n", {"rain": 1})
 

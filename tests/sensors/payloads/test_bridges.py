@@ -89,6 +89,27 @@ READ = [
         {"bed 1,a soil_temperature": 9, "bed 1,a soil_moisture": 0.31, "x rain": 0.2},
     ),
     ("sensors/x", "temperature,device=d,unit=F value=50 1784010480", {"d air_temperature": 10}),
+    ("zigbee2mqtt/a", {"moisture": 30, "temperature": 9}, {"a soil_moisture": 0.3, "a soil_temperature": 9}),
+    ("zigbee2mqtt/a", {"wind_speed": 3, "precipitation": 12}, {"a wind_speed": 3, "a rain_total": 12}),
+    (
+        "tele/t/SENSOR",
+        {"TX23": {"Speed": {"Act": 18, "Avg": 9}}, "SpeedUnit": "km/h"},
+        {"t/TX23 wind_speed": 2.5},
+    ),
+    ("stat/t/STATUS10", {"StatusSNS": {"SHT": {"Humidity": 80}}}, {"t/SHT relative_humidity": 80}),
+    (
+        "rtl_433/h/events",
+        {"model": "Fineoffset-WN34", "id": 1, "temperature_C": 9},
+        {"Fineoffset-WN34/1 soil_temperature": 9},
+    ),
+    (
+        "ecowitt/e",
+        "soil_ec_hum1=33&soil_ec_temp1=50&soilhum2=20",
+        {"e/soil1 soil_moisture": 0.33, "e/soil1 soil_temperature": 10, "e/soil2 soil_moisture": 0.2},
+    ),
+    ("n/sensor/bodenfeuchte/state", "30", {"n soil_moisture": 0.3}),
+    ("n/sensor/temperatura_del_suelo/state", "9", {"n soil_temperature": 9}),
+    ("farm/x", {"air_temperature": "50 °F"}, {"x air_temperature": 10}),
     ("farm/x", "m temp_f=50", {"x air_temperature": 10}),
 ]
 
@@ -113,6 +134,7 @@ def test_read(farm, topic, payload, expected):
         ("weather/inTemp_C", "20"),
         ("home/g/BTtoMQTT/AB", {"type": "BBQ", "tempc": 60}),
         ("farm/node/status", "online"),
+        ("node/sensor/soil_moisture_voltage/state", "1.8"),
         ("node/sensor/uptime/state", "1234"),
         ("telegraf/pi", "cpu,host=pi usage_idle=93.1,temp=51"),
     ],
@@ -138,6 +160,16 @@ def test_weewx_rain_is_counted_once(farm):
     assert farm.hear("weather/loop", {"dateTime": "1784010600", "interval_minute": "5", "rain_mm": "0.4"})
 
 
+def test_a_gauge_that_may_be_set_to_inches_is_asked_about(farm):
+    assert not farm.hear("tele/t/SENSOR", {"RG-15": {"Event": 1, "Total": 26}})
+    assert 'rain_total = { path = "Total"' in farm.reasons
+
+
+def test_a_devices_rain_fell_before_its_time(farm):
+    states = farm.decode("weather/loop", {"dateTime": "1784008800", "rain_mm": "0.2"}).states
+    assert states == [SensorState("weather", closing=True)]
+
+
 def test_the_zigbee_cache_does_not_revive_a_dead_sensor(farm):
     farm.hear("zigbee2mqtt/dead", {"temperature": 20})
     farm.hear("zigbee2mqtt/bridge/state", {"state": "online"})
@@ -161,6 +193,7 @@ def test_the_station_key_is_never_repeated(farm):
         ("rtl_433/h/events", {"model": "M", "id": 1, "battery_ok": 0}, SensorState("M/1", True)),
         ("rtl_433/h/devices/M/1/battery_ok", "0.78", SensorState("M/1", False)),
         ("ecowitt/e", "temp3f=50&batt3=1", SensorState("e/ch3", True)),
+        ("ecowitt/e", "stationtype=AMBWeatherV4&batt3=1", SensorState("e/ch3", False)),
         ("ecowitt/e", "soilbatt1=1.1", SensorState("e/soil1", True)),
         ("ecowitt2mqtt/e", {"wh65batt": "OFF"}, SensorState("e", False)),
     ],

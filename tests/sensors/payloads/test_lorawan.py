@@ -32,6 +32,12 @@ def sensecap(*pairs, **more):
         ({"temperature": 9, "humidity": 30, "ec": 1}, {"n soil_temperature": 9, "n soil_moisture": 0.3}),
         ({"wind_speed": 3.1, "rainfall_total": 12.5}, {"n wind_speed": 3.1, "n rain_total": 12.5}),
         ({"history": [{"timestamp": 14, "temperature": 3}]}, {}),
+        ({"water_SOIL": "23.4 %", "temp_SOIL": "9 °C"}, {"n soil_moisture": 0.234, "n soil_temperature": 9}),
+        ({"TempC_SHT": -0.1, "Hum_SHT": 6553.5}, {}),
+        ({"air_temperature": {"unit": "°F", "value": 50}}, {"n air_temperature": 10}),
+        ({"temperature_1": 9, "soilMoisture": 30}, {"n soil_temperature": 9, "n soil_moisture": 0.3}),
+        ({"ambient_temp_f": 50, "vdd": 3600}, {"n air_temperature": 10, "n battery": 3.6}),
+        ({"TempC_DS": 14.5, "BatV": 3}, {"n battery": 3}),
         ({"battery": 80, "BatV": 3.6}, {"n battery": 80}),
         (sensecap((4097.0, 21), (4110, 30)), {"n air_temperature": 21, "n soil_moisture": 0.3}),
         (sensecap((4137, 12), (4139, 25)), {"n leaf_wetness": 12, "n/20cm soil_moisture": 0.25}),
@@ -67,6 +73,11 @@ def test_each_depth_is_a_sensor(farm):
         "n soil_moisture": 0.1,
         "n/30cm soil_moisture": 0.3,
     }
+
+
+def test_the_outdoor_probe_keeps_the_nodes_name(farm):
+    normalized = [{"air": {"location": place, "temperature": len(place)}} for place in ("indoor", "outdoor")]
+    assert farm.hear(TOPIC, uplink(normalized_payload=normalized))["n air_temperature"] == 7
 
 
 def test_the_config_places_a_spare_probe(listener):
