@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from farm import units
 from farm.quantities import SCALES
 from sensors.payloads import names
 from sensors.payloads.message import MAX_REFUSALS, is_name
@@ -115,7 +116,8 @@ def test_up_to_the_limits_all_is_read(farm):
 def test_a_flood_of_new_names_stops_using_memory(farm, monkeypatch):
     for module in ("memory", "decoder", "families.discovery"):
         monkeypatch.setattr(f"sensors.payloads.{module}.MAX_ENTRIES", 300)
-    monkeypatch.setattr(names, "_meaning", names._meaning.__wrapped__)  # whose cache is larger
+    for module, name in ((names, "_meaning"), (units, "_plain")):  # whose caches are larger
+        monkeypatch.setattr(module, name, getattr(module, name).__wrapped__)
 
     def flood(numbers):
         for name in numbers:
