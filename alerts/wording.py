@@ -150,7 +150,9 @@ class Words:
             first, place = group[0], self.place((item.field for item in group), most_fields)
             template = self.texts[key_of(first)]
             values = {"place": place, "what": self.what(group, most_subjects), "value": first.detail}
-            for name, time in (("since", first.since), ("ahead", first.ahead)):
+            # Once a night has begun, "likely Sun night" would be read as next week's.
+            ahead = first.ahead if first.kind is Kind.RULE_AHEAD else max(first.ahead or self.now, self.now)
+            for name, time in (("since", first.since), ("ahead", ahead)):
                 values[name] = self._when(first, time or first.time) if name in template else ""
             if place == last_place and (rest := re.sub(r"^\{place\} ?[:：] ?", "", template)) != template:
                 sentences.append(_capital(fill(rest, values)))

@@ -121,6 +121,11 @@ def test_what_is_ahead_goes_before_the_days_do(tmp_path):
     )
 
 
+def test_nothing_is_likely_yesterday(tmp_path):
+    begun = replace(news(), since=None, ahead=NOON + 6 * HOUR)
+    assert "weather likely Tue. " in Words(configure(tmp_path), "en", NOON + 18 * HOUR).text([begun])
+
+
 def test_a_name_that_looks_like_a_placeholder_stays_as_it_is():
     config = Config.model_validate({"farm": PLACE, "fields": {"{what}": {"crop": "rice"}}})
     assert Words(config, "en", NOON).text([news("{what}")]).startswith("{what} rice: brown spot")
