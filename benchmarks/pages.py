@@ -5,8 +5,9 @@ Run from the checkout:
     python -m benchmarks.pages FOLDER
 
 The clock is held at the store's last assessment, and the sensors' faults are reviewed beforehand, as the
-daemon does every five minutes. A first visit also compiles its template, and the first of all loads Jinja
-and Babel. CPU time includes the client's, and is the steadier figure on a busy machine.
+daemon does every five minutes. With --cold, the pages have never been read, so they are not made ready
+at the start, and a first visit compiles its template. CPU time includes the client's, and is the
+steadier figure on a busy machine.
 """
 
 import argparse
@@ -40,7 +41,9 @@ def visit(url: str) -> tuple[float, float, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    config = load_config(parser.parse_args().folder / "config.toml")
+    parser.add_argument("--cold", action="store_true")
+    arguments = parser.parse_args()
+    config = load_config(arguments.folder / "config.toml")
     with closing(open_store(config.state_dir)) as db:
         now = last_assessed(db)
         review_faults(db, [field.sensors for field in config.fields.values()], now)
@@ -49,7 +52,11 @@ def main() -> None:
     paths = ["/", "/?lang=hi", field, f"{field}?days=30", "/diagnose", "/sensors", "/sensors?page=20"]
     paths += ["/alerts", "/alerts?undelivered=1", "/replay", "/api/farm", f"/api{field}", "/api/sensors"]
     print(f"{'':28}{'first, CPU':>12}{'median, CPU':>13}{'median, wall':>14}{'kB':>6}")
-    with closing(Worker()) as worker, served(app_of(config, worker, lambda: now)) as address:
+    with closing(Worker()) as worker, served(app := app_of(config, worker, lambda: now)) as address:
+        if not arguments.cold:
+            app.state.warmer.visited = True
+            with closing(open_store(config.state_dir)) as db:
+                app.state.warmer.job.run(db, now)
         visit(f"{address}/healthz")
         gc.freeze()  # as the daemon does once it has started
         for path in paths:

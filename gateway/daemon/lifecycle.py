@@ -166,7 +166,7 @@ class Daemon:
         load = partial(WorkerNetwork, worker)
         self._assessor = Assessor(config, load)
         jobs = [*photos.jobs(config, worker), *outlook.jobs(config, load), self._assessor.job]
-        jobs += [*alerting.jobs(config, worker), *copying.jobs(config, self._listener), *web.jobs()]
+        jobs += [*alerting.jobs(config, worker), *copying.jobs(config, self._listener), *web.jobs(app)]
         jobs += [*herald.jobs(config, self._listener), self.monitor.job, GIVING_BACK, SWEEPING]
         jobs += upkeep.Upkeep(config, check_store).jobs(jobs)
         self.monitor.runners = [Runner(job, config.state_dir, self._clock) for job in jobs]

@@ -15,7 +15,8 @@ from alerts.languages import find_language
 from farm.clock import system_clock
 from gateway.config import Config
 from gateway.pages import charts
-from gateway.views.words import LOCALES, PageWords, farm_language
+from gateway.views.sentences import LOCALES
+from gateway.views.words import PageWords, farm_language
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -46,25 +47,21 @@ def render(
         return "?" + urlencode([*pairs, *(pair for pair in changes.items() if pair[1] is not None)])
 
     state = request.scope.get("state", {})  # which is empty if the guard refused the host or the site
-    page = (
-        _environment()
-        .get_template(template)
-        .render(
-            values,
-            words=words,
-            _=words.say,
-            here=here,
-            farm=config.farm,
-            fields=config.fields,
-            recipients=config.recipients,
-            user=state.get("user"),
-            csrf=state.get("csrf", ""),
-            may_see=state.get("may_see", False),
-            health=request.app.state.health(),
-            may_switch=request.method == "GET",
-        )
-    )
-    response = HTMLResponse(page, status)
+    request.app.state.warmer.visited = True
+    values |= {
+        "words": words,
+        "_": words.say,
+        "here": here,
+        "farm": config.farm,
+        "fields": config.fields,
+        "recipients": config.recipients,
+        "user": state.get("user"),
+        "csrf": state.get("csrf", ""),
+        "may_see": state.get("may_see", False),
+        "health": request.app.state.health(),
+        "may_switch": request.method == "GET",
+    }
+    response = HTMLResponse(environment().get_template(template).render(values), status)
     if "lang" in request.query_params:
         response.set_cookie(LANGUAGE_COOKIE, words.language, YEAR_SECONDS, httponly=True)
     return response
@@ -75,10 +72,10 @@ def field_url(name: str) -> str:
 
 
 @cache
-def _environment() -> "Environment":
+def environment() -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-    environment = Environment(
+    made = Environment(
         loader=FileSystemLoader(HERE / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -89,13 +86,13 @@ def _environment() -> "Environment":
     static = {
         file.name: f"/static/{file.name}?{crc32(file.read_bytes()):x}" for file in HERE.glob("static/*")
     }
-    environment.globals |= {
+    made.globals |= {
         "static": static,
         "charts": charts,
         "field_url": field_url,
         "languages": _languages(),
     }
-    return environment
+    return made
 
 
 def _languages() -> dict[str, str]:

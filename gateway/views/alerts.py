@@ -63,8 +63,9 @@ class AlertsView:
 def alerts_view(visit: Visit, undelivered: bool = False, before: int | None = None) -> AlertsView:
     messages = messages_before(visit.db, before, MESSAGES_A_PAGE + 1, undelivered)
     owed, total = oldest_owed(visit.db, HELD_SHOWN)
+    failing = list(marks(visit.db, "failing").items())[:HELD_SHOWN]
     return AlertsView(
-        {what: masked(why) for what, why in list(marks(visit.db, "failing").items())[:HELD_SHOWN]},
+        {visit.words.translate(what): visit.words.translate(masked(why)) for what, why in failing},
         [_held(visit, recipient, news) for recipient, news in owed],
         total,
         [_sent(visit, message) for message in messages[:MESSAGES_A_PAGE]],
@@ -78,7 +79,7 @@ def masked(text: str) -> str:
 
 def _title(visit: Visit, news: News) -> str:
     if not news.field:
-        return masked(news.detail)
+        return visit.words.translate(masked(news.detail).removesuffix("."))
     of_field = news.subject.startswith("field:")
     return visit.words.in_full(news) if of_field else visit.words.subject(news.subject)
 
@@ -97,9 +98,8 @@ def _sent(visit: Visit, message: Message) -> Sent:
     for news in [news for news in message.news if news.field][:CAUSES_SHOWN]:
         decision = decision_behind(visit.db, news, message.created)
         why = visit.words.translate(decision.reason.partition(";")[0]) if decision else None
-        causes.append(
-            Cause(news.field, news.subject, _title(visit, news), why, decision.evidence if decision else ())
-        )
+        evidence = tuple(map(visit.words.translate, decision.evidence if decision else ()))
+        causes.append(Cause(news.field, news.subject, _title(visit, news), why, evidence))
     return Sent(
         message.id,
         message.created,

@@ -1,23 +1,20 @@
 """The pages' words, dates and numbers in one language. Names of diseases and advice are the alerts' own."""
 
-import re
 from datetime import date, datetime, timedelta
 from functools import cache, cached_property, lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from alerts.languages import PLACEHOLDER, catalogue, fill
+from alerts.languages import catalogue, fill
 from alerts.wording import Words
 from farm.news import Alarm
 from farm.reasons import describe
 from farm.risks import Reason
 from farm.settings import plain_word
 from gateway.config import Config
+from gateway.views.sentences import LOCALES, recognise
 
 if TYPE_CHECKING:
     from babel import Locale
-
-LOCALES = Path(__file__).with_name("locales")
 
 
 def farm_language(config: Config) -> str:
@@ -74,13 +71,13 @@ class PageWords(Words):
         return fill(template, values)
 
     def translate(self, english: str) -> str:
-        """A sentence that was stored in English. One that no `said.` text matches stays as it is."""
-        for key, pattern in _stored_sentences().items():
-            if match := pattern.fullmatch(english):
-                parts = match.groupdict().items()
-                values = {name: self.about(name, part) or self.translate(part) for name, part in parts}
-                return self.say(key, **values)
-        return english
+        """A sentence that was stored in English. What is not recognised stays as it is."""
+        if self.language == "en" or not (known := recognise(english)):
+            return english
+        if isinstance(known, Reason):
+            return self.reason(known)
+        key, parts = known
+        return self.say(key, **{name: self.about(name, part) or self.translate(part) for name, part in parts})
 
     def number(self, value: float, pattern: str = "#,##0.###") -> str:
         from babel.numbers import format_decimal
@@ -123,13 +120,3 @@ def _format_day(day: date, skeleton: str, language: str) -> str:
     if len(set(skeleton)) == 1:  # a lone part needs no arranging
         return format_date(day, skeleton, locale_of(language))
     return format_skeleton(skeleton, day, locale=locale_of(language))
-
-
-@cache
-def _stored_sentences() -> dict[str, re.Pattern[str]]:
-    def pattern(text: str) -> str:
-        parts = enumerate(PLACEHOLDER.split(text))
-        return "".join(f"(?P<{part}>.+)" if odd % 2 else re.escape(part) for odd, part in parts)
-
-    english = catalogue("en", LOCALES, {})
-    return {key: re.compile(pattern(text)) for key, text in english.items() if key.startswith("said.")}

@@ -14,6 +14,7 @@ from gateway.config import Config
 from gateway.daemon.health import CheckHealth, Health
 from gateway.daemon.jobs import Job
 from gateway.daemon.worker import Worker
+from gateway.pages.warming import Warmer
 from gateway.views.alerts import masked
 from gateway.views.photos import Uploads
 from gateway.views.replay import Replays
@@ -49,7 +50,7 @@ def build_app(
     for kind in EXPECTED:
         app.add_exception_handler(kind, refuse)
     health = partial(_without_addresses, health)
-    app.state.config, app.state.health = config, health
+    app.state.config, app.state.health, app.state.warmer = config, health, Warmer(config)
     sessions = Sessions(config.state_dir, config.web.users_file)
     app.add_middleware(Guard, config, sessions)
 
@@ -90,5 +91,5 @@ def _without_addresses(check: CheckHealth) -> Health:
     )
 
 
-def jobs() -> list[Job]:
-    return [AGEING]
+def jobs(app: FastAPI) -> list[Job]:
+    return [AGEING, app.state.warmer.job]
