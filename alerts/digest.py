@@ -3,7 +3,8 @@
 from datetime import datetime, time, timedelta
 
 from alerts.settings import Setup
-from alerts.standing import summary, verdicts
+from alerts.standing import verdicts
+from alerts.summary import summary
 from alerts.wording import Words, clean
 from farm.news import Alarm, Message, Priority
 from store.database import Database

@@ -13,7 +13,6 @@ from alerts.ledger import GATEWAY, Ledger, clock_is_wrong, count_running_time, r
 from alerts.settings import Setup
 from alerts.standing import in_season
 from alerts.wording import clean
-from farm.errors import Failure
 from farm.news import Alarm, Kind, Priority
 from farm.spans import DAY, HOUR
 from store.database import Database
@@ -79,16 +78,21 @@ def _sensor_troubles(db: Database, setup: Setup, now: datetime) -> Iterator[Trou
 
 def _lagging(db: Database, quiet: Sequence[Sensor]) -> list[str]:
     """Of the sensors whose newest reading is old, those that go on sending newer ones."""
-    running, before, after = running_time(db), marks(db, "quiet"), {}
-    with db:
-        for name in before.keys() - {sensor.name for sensor in quiet}:
-            set_mark(db, "quiet", name, None)
-        for sensor in quiet:
-            newest = sensor.last_heard.timestamp()
-            known, alive_until = orjson.loads(before[sensor.name]) if sensor.name in before else (newest, 0)
-            after[sensor.name] = alive_until if newest == known else running + sensor.patience.total_seconds()
-            set_mark(db, "quiet", sensor.name, orjson.dumps([newest, after[sensor.name]]).decode())
-    return [name for name, alive_until in after.items() if running < alive_until]
+    running, kept = running_time(db), marks(db, "quiet")
+    lagging, seen = [], {}
+    for sensor in quiet:
+        newest = sensor.last_heard.timestamp()
+        known, alive_until = orjson.loads(kept[sensor.name]) if sensor.name in kept else (newest, 0)
+        if newest != known:
+            alive_until = running + sensor.patience.total_seconds()
+        if running < alive_until:
+            lagging.append(sensor.name)
+        seen[sensor.name] = orjson.dumps([newest, alive_until]).decode()
+    for turn in db.turns(name for name in kept | seen if kept.get(name) != seen.get(name)):
+        with db:
+            for name in turn:
+                set_mark(db, "quiet", name, seen.get(name))
+    return lagging
 
 
 def report(db: Database, setup: Setup, current: Sequence[Trouble], now: datetime) -> None:
@@ -112,14 +116,3 @@ def notice(db: Database, setup: Setup, subject: str, text: str, now: datetime) -
     ledger = Ledger(db, setup, GATEWAY, now)
     ledger.tell(replace(ledger.news(subject, Kind.ADMIN, Alarm.WARNING, Priority.ADMIN), detail=text))
     ledger.note(subject, Alarm.WARNING, text)
-
-
-def heartbeat(url: str) -> None:
-    import httpx
-
-    try:
-        answer = httpx.get(url, timeout=15, follow_redirects=True)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise Failure("cannot reach heartbeat_url") from error
-    if answer.is_error:
-        raise Failure(f"heartbeat_url answered {answer.status_code}")

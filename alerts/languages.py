@@ -4,8 +4,12 @@ import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from farm.settings import suggest
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 SHIPPED = Path(__file__).with_name("locales")
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -54,6 +58,13 @@ def check_catalogues(folder: Path | None, overrides: Mapping[str, Mapping[str, s
             for name in set(PLACEHOLDER.findall(text)) - set(allowed):
                 hint = suggest(name, allowed) if allowed else "remove it"
                 raise ValueError(f"{source}: {key!r} has no placeholder {{{name}}}; {hint}")
+
+
+@cache
+def locale_of(language: str) -> "Locale":
+    from babel import Locale, localedata
+
+    return Locale.parse(language if localedata.exists(language) else "en")
 
 
 def fill(template: str, values: Mapping[str, object]) -> str:

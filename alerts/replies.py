@@ -9,10 +9,10 @@ from typing import cast, get_args
 
 from alerts import sms
 from alerts.channels.route import Route, SendError
-from alerts.commands import Command, parse
 from alerts.health import notice
+from alerts.keywords import Command, parse
 from alerts.settings import Setup
-from alerts.standing import summary
+from alerts.summary import summary
 from alerts.wording import Words, clean
 from farm.crops import crop_named
 from farm.findings import Deed, Record

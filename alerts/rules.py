@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from alerts.ledger import Ledger
 from alerts.settings import Rule, Setup
-from alerts.standing import in_season
+from alerts.standing import in_season, open_rules
 from farm.clock import SECOND, from_micros, hour_of, start_of_hour, to_micros
 from farm.news import Alarm, Kind, News, Priority
 from farm.quality import confirmed
@@ -26,7 +26,6 @@ from store.log import Entries
 from store.series import series_among
 from store.snapshot import snapshot
 
-FAMILIES = ("rule", "ahead")  # before the name in an episode's subject: measured, and forecast
 FRESH = timedelta(hours=2)  # an older reading says nothing of now, and a longer gap breaks a run
 EARLY = timedelta(minutes=10)  # how far a sensor's clock may run ahead
 UNWATCHED = timedelta(hours=8)  # after so long without readings, tonight's frost is not last night's
@@ -44,9 +43,9 @@ def rules_of(setup: Setup, field: str, now: datetime) -> Iterator[tuple[str, Rul
 def drop_lapsed(ledger: Ledger) -> None:
     """A rule that has left the config, or whose season is over, could never end its episode."""
     current = dict(rules_of(ledger.setup, ledger.field, ledger.now))
-    for subject in list(ledger.episodes):
+    for subject in open_rules(ledger.db, ledger.field):
         family, _, name = subject.partition(":")
-        if family in FAMILIES and not (name in current and (family == "rule" or current[name].ahead)):
+        if name not in current or (family == "ahead" and not current[name].ahead):
             ledger.drop(subject)
 
 

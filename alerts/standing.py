@@ -1,20 +1,19 @@
-"""How each field stands now: for the assessment, a STATUS reply, the digest and `status`."""
+"""How a field stands now: its verdicts, the rules that hold, and all that at a glance."""
 
 from collections.abc import Sequence
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from alerts.evidence import SIGNS_LAST, Verdict, weigh, with_trend
 from alerts.settings import Setup
-from alerts.wording import Words
-from farm.news import Alarm, Kind, News, Priority
+from farm.news import Alarm
 from farm.risks import Risk
+from farm.standings import Standing, Threat
 from store.database import Database
 from store.episodes import episodes
 from store.photos import findings, trends
 from store.records import records
 from store.risks import latest_risks
-
-KINDS = {Alarm.FOUND: Kind.FOUND, Alarm.WARNING: Kind.WARNING, Alarm.WATCH: Kind.WATCH}
 
 
 def in_season(setup: Setup, field: str, now: datetime) -> bool:
@@ -34,37 +33,9 @@ def verdicts(
     return [with_trend(each, known.get(each.disease)) for each in weighed]
 
 
-def summary(db: Database, words: Words, fields: Sequence[str]) -> list[str]:
-    """A short sentence for each state that these fields are in, gravest first."""
-    groups: dict[tuple[int, str, str], list[str]] = {}
-    for field in fields:
-        for state in _states(db, words, field):
-            groups.setdefault(state, []).append(field)
-    return [
-        words.say(key, place=words.place(names), what=what)
-        for (_, key, what), names in sorted(groups.items())
-    ]
-
-
-def _states(db: Database, words: Words, field: str) -> list[tuple[int, str, str]]:
-    """Each with its place in the order, the key of its wording, and what it names."""
-
-    def what(subjects: Sequence[str]) -> str:
-        return words.what(
-            News(field, s, Kind.WARNING, Alarm.NONE, Priority.URGENT, words.now) for s in subjects
-        )
-
-    if not in_season(words.setup, field, words.now):
-        return [(6, "status.resting", "")]
-    current = verdicts(db, words.setup, field, words.now)
-    named = {"rule": [subject for subject in episodes(db, field) if subject.startswith("rule:")]}
-    named |= {kind.value: [v.disease for v in current if v.level == level] for level, kind in KINDS.items()}
-    states = [
-        (n, f"brief.{kind}", what(subjects)) for n, (kind, subjects) in enumerate(named.items()) if subjects
-    ]
-    if states:
-        return states
-    return [(4, "status.unknown", "")] if is_unknown(current) else [(5, "status.none", "")]
+def open_rules(db: Database, field: str) -> list[str]:
+    """The subjects of the limits that are passed, or likely to be."""
+    return [subject for subject in episodes(db, field) if subject.startswith(("rule:", "ahead:"))]
 
 
 def is_unknown(current: Sequence[Verdict]) -> bool:
@@ -72,4 +43,30 @@ def is_unknown(current: Sequence[Verdict]) -> bool:
     outlooks = {verdict.spell.outlook for verdict in current}
     return not outlooks - {"unknown", "unrated", "resting"} and (
         "unknown" in outlooks or "resting" not in outlooks
+    )
+
+
+def standing_of(
+    field: str, verdicts: Sequence[Verdict], risks: Sequence[Risk], lacks_readings: bool, zone: ZoneInfo
+) -> Standing:
+    rated = {risk.disease: risk for risk in risks}
+    threats = [_threat(verdict, rated.get(verdict.disease), zone) for verdict in verdicts]
+    threats.sort(key=lambda threat: -threat.level)
+    return Standing(field, tuple(threats), lacks_readings or is_unknown(verdicts), lacks_readings)
+
+
+def _threat(verdict: Verdict, risk: Risk | None, zone: ZoneInfo) -> Threat:
+    spell, seen = verdict.spell, verdict.seen if verdict.level == Alarm.FOUND else None
+    return Threat(
+        verdict.disease,
+        verdict.level,
+        verdict.why,
+        since=seen.astimezone(zone).date() if seen else spell.first.date if spell.first else None,
+        last=spell.last.date if spell.last and not seen else None,
+        ahead=spell.ahead.date if spell.ahead else None,
+        chance=spell.ahead.probability if spell.ahead else None,
+        weather=spell.last.reason if spell.last else risk.unavailable if risk else None,
+        caveat=risk.caveat if risk else None,
+        doubtful=verdict.doubtful,
+        outlook=spell.outlook,
     )

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from itertools import groupby
 
 from alerts import sms
-from alerts.languages import catalogue, fill, find_language
+from alerts.languages import catalogue, fill, find_language, locale_of
 from alerts.settings import Setup
 from farm.findings import Record
 from farm.news import Alarm, Kind, News
@@ -66,7 +66,7 @@ class Words:
     def place(self, fields: Iterable[str], most: int | None = None) -> str:
         """`North rice`, `North, South` or `North, South +3`."""
         fields = list(dict.fromkeys(fields))
-        names = [_capital(clean(field)) for field in fields]
+        names = [capital(clean(field)) for field in fields]
         if len(fields) == 1 and (field := self.setup.fields.get(fields[0])):
             crop = self._named("crop", field.crop)
             return (
@@ -86,11 +86,9 @@ class Words:
 
     def day(self, time: datetime, pattern: str = "") -> str:
         """A weekday where that is unambiguous, else a date."""
-        from babel import Locale, localedata
         from babel.dates import format_datetime, format_skeleton
 
-        zone = self.setup.farm.timezone
-        locale = Locale.parse(self.language if localedata.exists(self.language) else "en")
+        zone, locale = self.setup.farm.timezone, locale_of(self.language)
         if abs(time - self.now) < WEEKDAYS:
             day = format_datetime(time, "EEE", zone, locale)
         else:
@@ -155,7 +153,7 @@ class Words:
             for name, time in (("since", first.since), ("ahead", ahead)):
                 values[name] = self._when(first, time or first.time) if name in template else ""
             if place == last_place and (rest := re.sub(r"^\{place\} ?[:：] ?", "", template)) != template:
-                sentences.append(_capital(fill(rest, values)))
+                sentences.append(capital(fill(rest, values)))
             else:
                 sentences.append(fill(template, values))
             last_place = place
@@ -191,7 +189,7 @@ class Words:
         if not self.setup.farm.is_evening(self.now):
             return action
         today, tomorrow = self.texts["today"], self.texts["tomorrow"]
-        for old, new in ((today, tomorrow), (_capital(today), _capital(tomorrow))):
+        for old, new in ((today, tomorrow), (capital(today), capital(tomorrow))):
             action = re.sub(rf"(?<![A-Za-z]){re.escape(old)}(?![a-z])", new.replace("\\", r"\\"), action)
         return action
 
@@ -218,5 +216,5 @@ def _brief_key(item: News) -> str:
     return "brief.warning" if item.kind in PLAIN_WARNINGS else f"brief.{item.kind.value}"
 
 
-def _capital(text: str) -> str:
+def capital(text: str) -> str:
     return text[:1].upper() + text[1:]

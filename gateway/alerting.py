@@ -10,6 +10,7 @@ from alerts.channels.route import Route
 from alerts.channels.table import routes
 from alerts.courier import Courier
 from alerts.digest import queue_digests
+from alerts.heartbeat import heartbeat
 from alerts.post import post
 from alerts.wording import clean
 from farm.news import Channel
@@ -40,7 +41,7 @@ def jobs(config: Config, worker: "Worker") -> list[Job]:
     if ways := routes(settings, "sms"):
         found.append(Job("replies", settings.poll_every, partial(_collect, config, ways)))
     if url := settings.heartbeat_url:
-        found.append(Job("the heartbeat", settings.heartbeat_every, lambda db, now: health.heartbeat(url)))
+        found.append(Job("the heartbeat", settings.heartbeat_every, lambda db, now: heartbeat(url)))
     return found
 
 

@@ -13,7 +13,6 @@ from alerts.evidence import Verdict
 from alerts.ledger import Ledger, count_running_time
 from alerts.post import post
 from alerts.sight import follow_sight
-from alerts.threats import standing_of
 from farm.clock import hour_of, start_of_hour
 from farm.quantities import Quantity
 from farm.risks import Risk
@@ -145,7 +144,7 @@ def _weigh(ledger: Ledger, risks: Sequence[Risk], sky: Sky | None) -> Standing:
     follow_sight(ledger, lacking, watched=bool(sky))
     rules.drop_lapsed(ledger)
     rules.check_forecast(ledger, sky.ahead if sky else None)
-    return standing_of(ledger.field, verdicts, risks, bool(lacking), ledger.setup.farm.timezone)
+    return standing.standing_of(ledger.field, verdicts, risks, bool(lacking), ledger.setup.farm.timezone)
 
 
 def _lacking(measured: Weather, verdicts: Sequence[Verdict]) -> str | None:

@@ -8,7 +8,8 @@ from starlette.datastructures import UploadFile
 from farm.clock import Clock
 from gateway.config import Config
 from gateway.views import photos
-from gateway.views.photos import Diagnosed, Photo, Uploads
+from gateway.views.photos import Photo
+from gateway.views.uploads import Diagnosed, Uploads, crop_of
 from gateway.views.visit import Before, FindingId, Language, visiting
 
 # The form is read by hand, so that an upload can be turned away before it is received.
@@ -35,7 +36,7 @@ def add_routes(router: APIRouter, config: Config, uploads: Uploads, clock: Clock
         lang: Language = "en",
     ) -> Diagnosed:
         """With `field`, the finding counts towards that field's alerts."""
-        crop = photos.crop_of(config, crop, field)
+        crop = crop_of(config, crop, field)
         async with uploads.form(request, most=1) as form:
             if not isinstance(photo := form.get("photo"), UploadFile):
                 raise HTTPException(422, "send the file in the form field `photo`: curl -F photo=@leaf.jpg")

@@ -16,8 +16,8 @@ from farm.clock import from_micros
 from farm.errors import Failure
 from gateway.checks.results import Patient, Result, fail, failure, ok, warn
 from gateway.setup import installing
-from gateway.setup.advice import gaps
 from gateway.setup.files import named_files
+from gateway.setup.gaps import gaps
 from gateway.setup.unit import service_for
 from sensors.stamps import EARLIEST
 from store.damage import check

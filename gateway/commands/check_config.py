@@ -7,7 +7,7 @@ import typer
 from farm.clock import system_clock
 from gateway.config import DEFAULT_PATH, load_config
 from gateway.options import ConfigOption
-from gateway.setup.advice import gaps
+from gateway.setup.gaps import gaps
 from gateway.setup.reference import reference_page
 
 

@@ -17,7 +17,7 @@ from gateway.checks.results import Patient
 from gateway.config import DEFAULT_PATH, Config, load_config
 from gateway.options import ConfigOption
 from gateway.setup import starter
-from gateway.setup.advice import gaps
+from gateway.setup.gaps import gaps
 from gateway.setup.questions import gather
 
 

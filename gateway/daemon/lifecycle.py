@@ -14,7 +14,7 @@ import apsw
 from farm.clock import Clock
 from farm.errors import BadInput, Failure
 from farm.memory import give_back
-from gateway import alerting, outlook, photos, web
+from gateway import alerting, outlook, photos
 from gateway.config import Config
 from gateway.daemon import copying, hotline, upkeep
 from gateway.daemon.assessor import Assessor
@@ -29,6 +29,7 @@ from gateway.daemon.worker import Worker
 from gateway.home_assistant import herald
 from gateway.ports import listen_on
 from gateway.status.report import report
+from gateway.web import app as web
 from sensors.listener import Listener, listening
 from sensors.payloads.decoder import Decoder
 from store.damage import is_damaged

@@ -9,9 +9,9 @@ from socket import socket
 from fastapi import FastAPI
 
 from farm.errors import Failure, awaits_network
-from gateway import web
 from gateway.daemon.health import Problem
 from gateway.settings import WebSettings
+from gateway.web.server import open_port, serving
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class Porter:
         if not self._port or self._address != (settings.listen, settings.port):
             self.close()
             try:
-                self._port, self._address = web.open_port(settings), (settings.listen, settings.port)
+                self._port, self._address = open_port(settings), (settings.listen, settings.port)
             except Failure as error:
                 if not awaits_network(error):
                     raise
@@ -55,7 +55,7 @@ class Porter:
             try:
                 self.open(settings)
                 if self._port:
-                    async with web.serving(app, self._port, settings) as server:
+                    async with serving(app, self._port, settings) as server:
                         self._troubles.pop("web", None)
                         await asyncio.wait([server, leave], return_when=asyncio.FIRST_COMPLETED)
             except Exception as error:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
-from alerts.standing import in_season, verdicts
+from alerts.standing import in_season, open_rules, verdicts
 from alerts.wording import clean
 from farm.clock import format_time
 from farm.news import Message
@@ -37,9 +37,8 @@ def status_rows(
         current = standings[field].threats if field in standings else verdicts(db, config, field, now)
         for verdict in current:
             yield _risk_row(field, verdict.disease, str(verdict.level), verdict.why)
-        for subject in episodes.episodes(db, field):
-            if subject.startswith(("rule:", "ahead:")):
-                yield _risk_row(field, subject, "warning", "the rule's limit is passed")
+        for subject in open_rules(db, field):
+            yield _risk_row(field, subject, "warning", "the rule's limit is passed")
         if not in_season(config, field, now):
             yield _risk_row(field, None, "none", "it is out of season")
         elif not current:

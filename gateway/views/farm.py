@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Literal, NamedTuple, get_args
 
-from alerts.standing import in_season
+from alerts.standing import in_season, open_rules
 from farm.news import Alarm
 from farm.standings import Standing, Threat
 from gateway.config import Config
 from gateway.views.visit import Paging, Visit, one_page
 from gateway.views.words import PageWords
 from store.database import Database
-from store.episodes import episodes
 from store.standings import last_assessed, latest_standings
 
 FIELDS_A_PAGE = 24
@@ -122,8 +121,7 @@ def field_state(
     }
     blindness = next((cause for cause, holds in causes.items() if holds), None)
     threats = standing.threats if standing else ()
-    subjects = episodes(db, name) if config.rules else ()
-    rules = tuple(subject for subject in subjects if subject.startswith(("rule:", "ahead:")))
+    rules = tuple(open_rules(db, name) if config.rules else ())
     gravest = max([Alarm.WARNING if rules else Alarm.NONE, *(threat.level for threat in threats)])
     return FieldState(name, _grade(gravest, blindness), threats, rules, blindness)
 

@@ -7,8 +7,7 @@ from typing import Annotated, Literal, get_args
 
 from fastapi import Query
 
-from alerts.standing import verdicts
-from alerts.threats import standing_of
+from alerts.standing import standing_of, verdicts
 from farm.findings import Deed, Record
 from farm.risks import DayRisk, Risk
 from gateway.arguments import diseases_of, new_record

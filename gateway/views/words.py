@@ -1,11 +1,11 @@
 """The pages' words, dates and numbers in one language. Names of diseases and advice are the alerts' own."""
 
 from datetime import date, datetime, timedelta
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from alerts.languages import catalogue, fill
-from alerts.wording import Words
+from alerts.languages import catalogue, fill, locale_of
+from alerts.wording import Words, capital
 from farm.news import Alarm
 from farm.reasons import describe
 from farm.risks import Reason
@@ -21,13 +21,6 @@ def farm_language(config: Config) -> str:
     return config.farm.language or next((person.language for person in config.recipients.values()), "en")
 
 
-@cache
-def locale_of(language: str) -> "Locale":
-    from babel import Locale, localedata
-
-    return Locale.parse(language if localedata.exists(language) else "en")
-
-
 class PageWords(Words):
     def __init__(self, config: Config, language: str, now: datetime) -> None:
         super().__init__(config, language, now)
@@ -40,11 +33,10 @@ class PageWords(Words):
         return locale_of(self.language)
 
     def name(self, family: str, name: str) -> str:
-        text = self.disease(name) if family == "disease" else self._named(family, name)
-        return text[:1].upper() + text[1:]
+        return capital(self.disease(name) if family == "disease" else self._named(family, name))
 
     def sentence(self, text: str) -> str:
-        return text[:1].upper() + text[1:].rstrip(".") + self.say("stop")
+        return capital(text).rstrip(".") + self.say("stop")
 
     def subject(self, subject: str) -> str:
         """A disease, or a rule such as `rule:frost`."""

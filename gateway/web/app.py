@@ -9,15 +9,16 @@ from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 
 from farm.clock import Clock, system_clock
-from gateway import api, pages
+from gateway.api import routes as api
 from gateway.config import Config
 from gateway.daemon.health import CheckHealth, Health
 from gateway.daemon.jobs import Job
 from gateway.daemon.worker import Worker
+from gateway.pages import routes as pages
 from gateway.pages.warming import Warmer
 from gateway.views.alerts import masked
-from gateway.views.photos import Uploads
 from gateway.views.replay import Replays
+from gateway.views.uploads import Uploads
 from gateway.web import ecowitt, login
 from gateway.web.guard import Guard, check_csrf
 from gateway.web.refusals import EXPECTED, Refused, refuse

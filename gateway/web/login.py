@@ -10,7 +10,7 @@ from datetime import timedelta
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse
 
-from gateway.pages import render
+from gateway.pages.rendering import render
 from gateway.passwords import is_password, plain_name
 from gateway.settings import WebSettings
 from gateway.web.attempts import Attempts, network_of

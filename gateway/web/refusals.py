@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from farm.errors import BadInput, Failure
 from farm.text import one_line
-from gateway.pages import render
+from gateway.pages.rendering import render
 
 EXPECTED = (HTTPException, RequestValidationError, Failure, apsw.Error)
 

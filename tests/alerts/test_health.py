@@ -3,6 +3,7 @@ import pytest
 
 from alerts import health
 from alerts.digest import queue_digests
+from alerts.heartbeat import heartbeat
 from alerts.ledger import TIMEKEEPING
 from alerts.post import post
 from farm.clock import to_micros
@@ -99,10 +100,10 @@ def test_a_full_disk_is_told_at_once(db, tmp_path, monkeypatch):
 
 def test_heartbeat():
     with WebPeer() as peer:
-        health.heartbeat(f"{peer.url}/s3cret")
+        heartbeat(f"{peer.url}/s3cret")
     assert peer.requests[0].path == "/s3cret"
     with pytest.raises(Failure, match=r"^cannot reach heartbeat_url$"):
-        health.heartbeat(f"{peer.url}/s3cret")
+        heartbeat(f"{peer.url}/s3cret")
 
 
 @pytest.mark.parametrize(("how_often", "count"), [("daily", 9), ("weekly", 2)])

@@ -1,7 +1,7 @@
 import pytest
 
 from alerts.channels.table import routes
-from alerts.commands import Command, parse
+from alerts.keywords import Command, parse
 from alerts.replies import collect, receive
 from farm.clock import system_clock
 from farm.news import Reply

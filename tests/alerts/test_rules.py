@@ -4,6 +4,8 @@ import pytest
 from alerts.ledger import Ledger
 from alerts.post import post
 from alerts.rules import check_forecast, check_readings, drop_lapsed
+from alerts.summary import summary
+from alerts.wording import Words
 from farm.clock import hour_of, to_micros
 from farm.quantities import Quantity
 from farm.readings import make_series
@@ -73,6 +75,7 @@ def test_forecast_frost(db, tmp_path, cold_members, count):
         post(db, config, now)
     expected = "North rice: frost likely from Tue 03:00 (-2C). Cover or water the crop now."
     assert texts(db) == [(0, expected)] * count
+    assert (summary(db, Words(config, "en", now), ["north"]) == ["North rice: frost likely."]) == count
 
 
 @pytest.mark.parametrize(("gap", "count"), [(3 * HOUR, 1), (DAY, 2)])

@@ -14,7 +14,7 @@ from gateway import photos as photo_work
 from gateway.config import Config
 from gateway.daemon.health import Health
 from gateway.daemon.worker import Worker
-from gateway.web import build_app
+from gateway.web.app import build_app
 from store import photos
 from tests.peers.cameras import http_camera
 

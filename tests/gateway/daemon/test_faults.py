@@ -10,12 +10,12 @@ import httpx
 import pytest
 
 from farm.clock import system_clock
-from gateway import web
 from gateway.config import load_config
 from gateway.daemon import hotline, monitor, porter, scheduler
 from gateway.daemon.jobs import Job
 from gateway.daemon.lifecycle import Daemon
 from gateway.daemon.scheduler import Runner, scheduled
+from gateway.web import server
 from sensors import listener
 from sensors.ingest import Ingest
 from store.database import FILE_NAME, open_store
@@ -92,7 +92,7 @@ def test_the_web_server_starts_again_after_a_crash(farm, monkeypatch, caplog):
         monkeypatch.undo()
         crash()
 
-    monkeypatch.setattr(web.server._Server, "serve", lambda self, _: crash_once(self))
+    monkeypatch.setattr(server._Server, "serve", lambda self, _: crash_once(self))
     farm.run(lambda: wait_for(farm.ready))
     assert "the web server crashed" in caplog.text
 

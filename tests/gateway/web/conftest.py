@@ -9,7 +9,7 @@ from gateway.config import load_config
 from gateway.daemon.health import Health
 from gateway.daemon.worker import Worker
 from gateway.passwords import set_password
-from gateway.web import build_app
+from gateway.web.app import build_app
 from tests.peers.servers import FARM
 
 FIELDS = '[fields.north]\ncrop = "rice"\nsensors = ["air"]\n[fields.south]\ncrop = "potato"\n'

@@ -7,7 +7,8 @@ from contextlib import ExitStack, closing, suppress
 
 import httpx
 
-from gateway.web import open_port, server, serving
+from gateway.web import server
+from gateway.web.server import open_port, serving
 from tests.peers.servers import free_port, program
 
 
