@@ -18,9 +18,9 @@ from farm.weather import Weather
 from forecaster.weather.correction import LEARNING_HOURS, Correction, improve
 from forecaster.weather.history import FORECAST, HEARD, HISTORY_HOURS, LEAD_HOURS, RAIN, SOIL
 from forecaster.weather.model import NAME, SHIPPED, Forecaster
-from forecaster.weather.physics import sun_height
+from forecaster.weather.physics import daylight
 from forecaster.weather.scores import average, band_of, score
-from forecaster.weather.variants import put_under_glass, simulate_soil
+from forecaster.weather.simulation import put_under_glass, simulate_soil
 from gateway.options import print_table
 from gateway.stations import print_scores, read_records
 
@@ -87,8 +87,7 @@ def beside_chronos(forecaster, stations, count):
 def altered(station, change):
     hours = station.weather.hours
     table = station.table(hours)
-    sun = np.maximum(sun_height(np.array(hours), station.latitude, station.longitude), 0)
-    change(table, sun, np.random.default_rng(1))
+    change(table, daylight(station), np.random.default_rng(1))
     return replace(station, weather=Weather(hours, dict(zip(HEARD, table[:, None], strict=True))))
 
 

@@ -1,4 +1,4 @@
-"""Pieces of the models that compare a new case with stored ones, as SVM and KNN do."""
+"""Pieces that several exported models share."""
 
 import numpy as np
 import torch
@@ -8,6 +8,11 @@ from torch import Tensor, nn
 def constant(values: np.ndarray | Tensor) -> nn.Parameter:
     """Numbers that are exported with a model, and never trained."""
     return nn.Parameter(torch.tensor(np.ascontiguousarray(values), dtype=torch.float32), requires_grad=False)
+
+
+def split_last(values: Tensor, size: int) -> Tensor:
+    """The last axis as rows of this size. Unlike `unflatten`, it leaves an export's batch size open."""
+    return values.reshape(*values.shape[:-1], -1, size)
 
 
 def squared_distances(here: Tensor, points: Tensor) -> Tensor:

@@ -15,7 +15,7 @@ from forecaster.weather.examples import Examples
 from forecaster.weather.features import GUESSES
 from forecaster.weather.history import FORECAST, LEAD_HOURS
 from forecaster.weather.quantiles import LEVELS
-from learning.layers import constant, squared_distances
+from learning.layers import constant, split_last, squared_distances
 
 KEPT = 3000  # examples, which both models must carry with them
 INPUT_AXES = 32
@@ -23,7 +23,7 @@ OUTPUT_AXES = 24
 
 
 def _flatten(steps: Tensor, context: Tensor, day: Tensor) -> Tensor:
-    guesses = torch.unflatten(day[..., : len(FORECAST) * GUESSES], 1, (-1, 3)).mean(2)
+    guesses = split_last(day[..., : len(FORECAST) * GUESSES].transpose(1, 2), 3).mean(3)
     return torch.cat([steps[:, -24:].flatten(1), context, guesses.flatten(1)], dim=1)
 
 
@@ -66,7 +66,7 @@ class ExampleModel(nn.Module, ABC):
     def forward(self, steps: Tensor, context: Tensor, day: Tensor) -> Tensor:
         here = _flatten(steps, context, day) @ self.axes
         middle = self.predict(squared_distances(here, self.points)) @ self.shapes
-        return torch.unflatten(middle, 1, (len(FORECAST), LEAD_HOURS, 1)) + self.spread
+        return middle.reshape(-1, *self.spread.shape[:2], 1) + self.spread
 
 
 class SupportVectors(ExampleModel):

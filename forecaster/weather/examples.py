@@ -12,7 +12,7 @@ from forecaster.weather.history import HISTORY_HOURS, LEAD_HOURS, Station
 from forecaster.weather.variants import damage, vary
 
 SPELL_HOURS = 120 * 24  # of one variant
-PER_SPELL = 128
+PER_SPELL = 96
 
 
 class Examples(NamedTuple):

@@ -18,9 +18,10 @@ from forecaster.weather.training import collect_patterns, train_models
 from learning.folder import CARD, Card
 from learning.training import is_leader
 
-NEW_STEPS = 3000
+NEW_STEPS = 4000
 TUNING_STEPS = 300
 LEAST_DAYS = 60  # to retrain on
+MOST_TRIALS = 4000  # forecasts on which the contest is judged
 MARGIN = 0.01
 
 
@@ -55,7 +56,7 @@ def make_new(
     forecaster = Forecaster(folder, BLEND)
     collect_patterns(forecaster, stations).write(folder / PATTERNS)
     for source, station in left_out:
-        scores = _scores(forecaster, [(station, station.starts(every=23))])
+        scores, _ = _judge(forecaster, [(station, station.starts(every=23))])
         card.scores[f"{source.name}, left out"] = [each._asdict() for each in scores]
     card.write(folder)
 
@@ -73,13 +74,14 @@ def retrain(
         raise BadInput(f"retraining needs {LEAST_DAYS} days of weather, and there are {len(days)}")
     # One date for all: neighbouring fields have the same weather.
     cut = int(days[len(days) * 3 // 4]) * 24
-    earlier, later = [], []
+    earlier, later, random = [], [], np.random.default_rng(0)
     for (_, station), hours in zip(records, starts, strict=True):
         past = replace(
             station, weather=station.weather.during(range(min(station.weather.hours.start, cut), cut))
         )
         earlier += [past] if len(past.starts(every=1)) else []
-        later += [(station, hours[hours >= cut])] if hours[-1] >= cut else []
+        if len(hours := hours[hours >= cut]):
+            later.append((station, np.sort(random.permutation(hours)[: 1 + MOST_TRIALS // len(records)])))
 
     draft = home.with_name(f"{home.name}-draft")
     train_models(earlier, current.kinds, steps, draft, start_from=current.folder)
@@ -89,10 +91,8 @@ def retrain(
     for path in (*untouched, current.folder / PATTERNS, current.folder / CARD):
         shutil.copyfile(path, draft / path.name)
     challenger = Forecaster(draft, current.kinds)
-    ratios = _losses(challenger, later) / np.maximum(before := _losses(current, later), 1e-9)
-    contest = Contest(
-        _scores(current, later), _scores(challenger, later), 1 - float(ratios[before > 0].mean())
-    )
+    (old, before), (new, after) = _judge(current, later), _judge(challenger, later)
+    contest = Contest(old, new, 1 - float((after[before > 0] / before[before > 0]).mean()))
     if contest.won:
         card = challenger.card
         card.command = command
@@ -108,15 +108,11 @@ def retrain(
     return contest
 
 
-def _scores(forecaster: Forecaster, trials: Sequence[tuple[Station, Hours]]) -> list[Score]:
-    return average(each for trial in trials for each in score(band_of(forecaster.quantiles(*trial)), *trial))
-
-
-def _losses(forecaster: Forecaster, trials: Sequence[tuple[Station, Hours]]) -> np.ndarray:
-    """The total for each quantity."""
-    total = np.zeros(len(FORECAST))
+def _judge(forecaster: Forecaster, trials: Sequence[tuple[Station, Hours]]) -> tuple[list[Score], np.ndarray]:
+    """Its scores, and each quantity's total pinball loss."""
+    scores, losses = [], np.zeros(len(FORECAST))
     for station, starts in trials:
-        total += np.nansum(
-            pinball_loss(forecaster.quantiles(station, starts), station.after(starts)), axis=(0, 2)
-        )
-    return total
+        quantiles = forecaster.quantiles(station, starts)
+        scores += score(band_of(quantiles), station, starts)
+        losses += np.nansum(pinball_loss(quantiles, station.after(starts)), axis=(0, 2))
+    return average(scores), losses

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from forecaster.weather.features import GUESSES, Inputs
 from forecaster.weather.history import FORECAST, LEAD_HOURS
 from forecaster.weather.quantiles import LEVELS, P50
+from learning.layers import split_last
 
 WIDTH = 128
 HOUR_WIDTH = 64
@@ -33,7 +34,7 @@ class Recurrent(nn.Module):
         self.out = nn.Linear(64 + 2 * features, WIDTH)
 
     def forward(self, steps: Tensor) -> Tensor:
-        pairs = torch.unflatten(steps, 1, (-1, 2)).flatten(2)
+        pairs = split_last(steps.flatten(1), self.cell.input_size)
         summary: Tensor = self.out(torch.cat([self.cell(pairs)[0][:, -1], pairs[:, -1]], dim=1))
         return summary
 
@@ -106,10 +107,10 @@ class Network(nn.Module):
         summary = self.reader(steps) + self.context(context)
         for block in self.blocks:
             summary = summary + block(summary)
-        knots = self.knots(summary).unflatten(1, self.lead.shape) + self.lead
+        knots = split_last(self.knots(summary), HOUR_WIDTH) + self.lead
         hours = self.hour(between @ knots + self.day(day))
         weighed = self.trust(hours).float() * day[..., : len(FORECAST) * GUESSES]
-        middle = weighed.unflatten(2, (-1, GUESSES)).sum(3) + self.middle(hours)
-        gaps = nn.functional.softplus(self.gaps(hours).unflatten(2, (len(FORECAST), -1)).float() - 1)
+        middle = split_last(weighed, GUESSES).sum(3) + self.middle(hours)
+        gaps = nn.functional.softplus(split_last(self.gaps(hours), len(LEVELS)).float() - 1)
         quantiles: Tensor = middle[..., None] + gaps @ self.outwards
         return quantiles.transpose(1, 2)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forecaster.weather.history import Hours, Singles
+from forecaster.weather.history import Hours, Singles, Station
 
 # Of the Magnus formula (Alduchov and Eskridge 1996).
 _SLOPE, _OFFSET = 17.625, 243.04
@@ -37,3 +37,8 @@ def sun_height(hours: Hours, latitude: float, longitude: float) -> Singles:
         day_angle(hours, longitude)
     )
     return height
+
+
+def daylight(station: Station) -> Singles:
+    """The same for each of its hours, and 0 at night."""
+    return np.maximum(sun_height(np.array(station.weather.hours), station.latitude, station.longitude), 0)

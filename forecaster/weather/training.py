@@ -18,19 +18,19 @@ from forecaster.weather.examples import Examples, draw_examples
 from forecaster.weather.history import HUMIDITY, LEAD_HOURS, RAIN, Station
 from forecaster.weather.model import Forecaster, network_path
 from forecaster.weather.networks import Network
-from forecaster.weather.physics import sun_height
+from forecaster.weather.physics import daylight
 from forecaster.weather.quantiles import LEVELS
 from forecaster.weather.settings import Kind
+from forecaster.weather.simulation import simulate_soil
 from forecaster.weather.trajectories import Patterns
-from forecaster.weather.variants import simulate_soil
-from learning.export import export_network, load_weights
+from learning.export import export_traced, load_weights
 from learning.training import Plan, fit, is_leader
 
 log = logging.getLogger(__name__)
 
 BATCH = 192
 PASSES = 2  # over each example
-MOST_EXAMPLES = 500_000  # 1.4 GB
+MOST_EXAMPLES = 400_000  # 1.4 GB
 PATTERN_COUNT = 5000
 
 CLASSICAL = {Kind.SVM: SupportVectors, Kind.KNN: Neighbours}
@@ -38,7 +38,7 @@ CLASSICAL = {Kind.SVM: SupportVectors, Kind.KNN: Neighbours}
 # A batch is scored at one lead from each of these spans. Errors an hour apart are nearly the same.
 _LEAD_EDGES = LEAD_HOURS * np.linspace(0, 1, 9) ** 1.4
 _LEVEL_WEIGHTS = [0.5, 1, 1, 2, 1, 1, 0.5]
-_COMMON_SCALE = np.array([[2.5], [10], [0.08]], np.float32)  # soil's is set high, so that it counts less
+_COMMON_SCALE = np.array([[2.5], [10], [0.04]], np.float32)  # soil's is set high, so that it counts less
 
 
 def train_models(
@@ -69,14 +69,15 @@ def train_models(
             fit(model, partial(_draw, examples), _loss, plan, checkpoints[kind])
         if is_leader():
             example = {name: torch.from_numpy(part) for name, part in sample._asdict().items()}
-            export_network(model, example, ["quantiles"], network_path(folder, kind))
+            export_traced(model, example, ["quantiles"], network_path(folder, kind))
     if is_leader():
         for checkpoint in folder.glob("*.checkpoint"):
             checkpoint.unlink()
 
 
 def collect_patterns(forecaster: Forecaster, stations: Sequence[Station]) -> Patterns:
-    """The errors of forecasts at these stations, an equal number from each."""
+    """The errors of forecasts at those stations that have a gauge, if any do: an equal number from each."""
+    stations = [station for station in stations if Quantity.RAIN in station.weather] or stations
     random = np.random.default_rng(0)
     parts = []
     for station in stations:
@@ -92,8 +93,7 @@ def collect_patterns(forecaster: Forecaster, stations: Sequence[Station]) -> Pat
 def _as_on_a_farm(station: Station, random: np.random.Generator) -> Station:
     """Hourly means, as a gateway has. Where there is no probe, simulated soil answers the real rain."""
     hours = station.weather.hours
-    sun = np.maximum(sun_height(np.array(hours), station.latitude, station.longitude), 0)
-    soil = simulate_soil(station.table(hours)[RAIN], sun, random, "rain")[None].astype(float)
+    soil = simulate_soil(station.table(hours)[RAIN], daylight(station), random, "rain")[None].astype(float)
     series = {Quantity.SOIL_MOISTURE: soil, **station.weather.series}
     means = {quantity: (values[:, :-1] + values[:, 1:]) / 2 for quantity, values in series.items()}
     return replace(station, weather=Weather(hours[:-1], means))

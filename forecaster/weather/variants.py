@@ -5,7 +5,6 @@ A few stations are too few to learn from, and none of them is a farm. Variants a
 
 import numpy as np
 from numpy.random import Generator
-from scipy.ndimage import uniform_filter1d
 
 from farm.weather import Weather
 from forecaster.weather.history import (
@@ -20,7 +19,8 @@ from forecaster.weather.history import (
     Singles,
     Station,
 )
-from forecaster.weather.physics import dew_point, humidity_at, sun_height
+from forecaster.weather.physics import daylight, dew_point, humidity_at
+from forecaster.weather.simulation import put_under_glass, running_mean, simulate_soil
 
 # How often a variant lacks each instrument.
 ABSENT = {TEMPERATURE: 0.015, HUMIDITY: 0.025, RAIN: 0.25, WIND: 0.35, SUNSHINE: 0.3}
@@ -29,18 +29,20 @@ ABSENT = {TEMPERATURE: 0.015, HUMIDITY: 0.025, RAIN: 0.25, WIND: 0.35, SUNSHINE:
 def vary(station: Station, random: Generator) -> Station:
     hours = station.weather.hours
     table = station.table(hours)
-    sun = np.maximum(sun_height(np.array(hours), station.latitude, station.longitude), 0)
+    sun = daylight(station)
     table[SUNSHINE, (sun == 0) & np.isfinite(table[SUNSHINE]).any()] = 0
     if random.random() < 0.4:  # hourly means, not instants
         for row in (TEMPERATURE, HUMIDITY, WIND):
             table[row, :-1] = (table[row, :-1] + table[row, 1:]) / 2
-    if random.random() < 0.6:
+    if random.random() < 0.35:
         _mix_days(table, random)
     _move_climate(table, random)
     if np.isfinite(table[SOIL]).any() and random.random() < 0.75:
         table[SOIL] = table[SOIL] * random.uniform(0.7, 2) + random.uniform(0, 0.2)
+    elif np.isfinite(table[RAIN]).any() and random.random() < 0.7:
+        table[SOIL] = simulate_soil(table[RAIN], sun, random)
     else:
-        table[SOIL] = simulate_soil(table[RAIN], sun, random) if random.random() < 0.4 else np.nan
+        table[SOIL] = np.nan
     table[SOIL] = table[SOIL].round(random.choice([2, 3, 4], p=[0.1, 0.6, 0.3]))
     if random.random() < 0.03:
         put_under_glass(table, sun, random)
@@ -57,10 +59,12 @@ def vary(station: Station, random: Generator) -> Station:
 def damage(history: Singles, random: Generator) -> None:
     """Cut some of these histories short, and give some of them gaps."""
     ages = np.arange(HISTORY_HOURS)[::-1]
-    for sample, luck in zip(history, random.random((len(history), 4)), strict=True):
+    for sample, luck in zip(history, random.random((len(history), 5)), strict=True):
         if luck[0] < 0.35:
             days = random.choice([random.uniform(0.05, 2), random.uniform(1, 7), random.uniform(7, 21), 14])
             sample[:, ages >= 24 * days] = np.nan
+        if luck[4] < 0.06 and np.isfinite(sample[SOIL, -1]):  # a soil probe alone
+            sample[np.arange(len(HEARD)) != SOIL] = np.nan
         if luck[1] < 0.1:
             start = random.exponential(60) * (luck[2] < 0.6)
             rows = slice(None) if luck[3] < 0.7 else random.integers(len(HEARD))
@@ -77,7 +81,7 @@ def _mix_days(table: Singles, random: Generator) -> None:
     rows = [TEMPERATURE, HUMIDITY, WIND, SUNSHINE]
     air = days[rows]
     air[1] = np.sqrt(np.maximum(air[0] - dew_point(air[0], air[1]), 0))  # mixes without passing saturation
-    usual = _running_mean(air, 45, axis=1)
+    usual = running_mean(air, 45, axis=1)
     angle, apart = random.uniform(0.2, np.pi / 4), random.integers(5, 25) * random.choice([-1, 1])
     other = np.nan_to_num(np.roll(air - usual, apart, axis=1))
     air = usual + np.cos(angle) * (air - usual) + np.sin(angle) * other
@@ -92,58 +96,11 @@ def _move_climate(table: Singles, random: Generator) -> None:
     """Change the daily swing, the swing between days, the warmth and the dampness."""
     temperature = table[TEMPERATURE]
     dryness = temperature - dew_point(temperature, table[HUMIDITY])
-    daily_mean = _running_mean(temperature, 24)
-    season = _running_mean(temperature, 30 * 24)
+    daily_mean = running_mean(temperature, 24)
+    season = running_mean(temperature, 30 * 24)
     swing, spells, drier = np.exp(random.normal([0.1, 0.05, 0], [0.22, 0.2, 0.2]))
     temperature = season + spells * (daily_mean - season) + swing * (temperature - daily_mean)
     temperature += random.normal(0, 3)
-    dryness = drier * (dryness + (swing - 1) * (dryness - _running_mean(dryness, 24)))
+    dryness = drier * (dryness + (swing - 1) * (dryness - running_mean(dryness, 24)))
     humidity = humidity_at(temperature, temperature - dryness + random.normal(0.2, 0.5))
     table[TEMPERATURE], table[HUMIDITY] = temperature, np.minimum(humidity, random.uniform(94, 106))
-
-
-def _running_mean(values: Singles, length: int, axis: int = 0) -> Singles:
-    known = np.isfinite(values)
-    total, count = (
-        uniform_filter1d(part, length, axis) for part in (np.where(known, values, 0), np.float32(known))
-    )
-    mean: Singles = total / np.maximum(count, 1e-3)
-    return mean
-
-
-def put_under_glass(table: Singles, sun: Singles, random: Generator) -> None:
-    """A greenhouse: warmed by the sun, heated below one setting, vented above another, and kept damp."""
-    dew = dew_point(table[TEMPERATURE], table[HUMIDITY])
-    inside = table[TEMPERATURE] + 1 + random.uniform(3, 12) * sun
-    heating, venting = random.uniform(0, 18), random.uniform(22, 30)
-    inside = np.maximum(inside, heating + 0.05 * (inside - heating))
-    inside = np.minimum(inside, venting + 0.3 * (inside - venting))
-    table[TEMPERATURE] = inside
-    table[HUMIDITY] = humidity_at(inside, dew + random.uniform(0.3, 0.7) * (inside - dew))
-    table[[RAIN, WIND]] = np.nan
-
-
-def simulate_soil(rain: Singles, sun: Singles, random: Generator, watering: str | None = None) -> Singles:
-    """A leaking bucket under the real rain: rain-fed, `irrigated` when dry, or `flooded` like a paddy."""
-    watering = watering or random.choice(["rain", "irrigated", "flooded"], p=[0.8, 0.14, 0.06])
-    driest = random.uniform(0.03, 0.18)
-    capacity = driest + random.uniform(0.08, 0.22)
-    saturated = capacity + random.uniform(0.04, 0.15)
-    refill_at = {"irrigated": random.uniform(driest + 0.03, capacity), "flooded": saturated}.get(watering, 0)
-    drainage, uptake = np.exp(random.normal([-2.9, -4.8], 0.5))
-    soaking = random.uniform(0.35, 0.9)
-    inflow = np.fmax(rain - random.uniform(0, 0.6), 0) / random.uniform(50, 200)
-    demand = uptake * (sun + 0.04) * np.exp(_running_mean(random.normal(0, 2, len(sun)).astype("f"), 36))
-    level, pond, levels = capacity, 0.0, []
-    for water, thirst in zip(inflow.tolist(), demand.tolist(), strict=True):
-        pond += water + (saturated - level if level < refill_at and thirst > uptake / 3 else 0)
-        level = min(level + soaking * pond, saturated)
-        pond *= 1 - soaking
-        if watering != "flooded":
-            level -= drainage * max(level - capacity, 0) + thirst * min(
-                level - driest, 0.6 * (capacity - driest)
-            )
-        levels.append(level)
-    warmth = random.normal(0.002, 0.004) * np.roll(sun, random.integers(1, 5))  # probes feel temperature
-    noise = random.normal(0, random.uniform(0, 0.0008), len(sun))
-    return np.asarray(levels + warmth + noise, np.float32)

@@ -1,13 +1,15 @@
 import shlex
 import sys
+from itertools import islice
 from pathlib import Path
+from random import Random
 from typing import Annotated
 
 import typer
 
 from farm.clock import hour_of, system_clock
 from farm.errors import BadInput
-from forecaster.weather.history import Record
+from forecaster.weather.history import HEARD, Record
 from forecaster.weather.making import MARGIN, NEW_STEPS, TUNING_STEPS, make_new, retrain
 from forecaster.weather.model import NAME, load_forecaster
 from gateway.config import Config, load_config, load_config_if_any
@@ -27,6 +29,7 @@ from store.database import open_store
 from store.weather import field_weather
 
 STORED_HOURS = 5 * 365 * 24
+MOST_FIELDS = 30  # tuning draws too few examples to use more
 
 
 def main(
@@ -72,10 +75,10 @@ def main(
 
 def _stored(config: Config) -> list[Record]:
     db, now = open_store(config.state_dir), hour_of(system_clock())
-    records = [
-        farm_record(", ".join(sensors), config, field_weather(db, sensors, range(now - STORED_HOURS, now)))
-        for sensors in sites(config).values()
-    ]
-    if usable := [record for record in records if len(record.station.starts(every=1))]:
+    fields = list(sites(config).values())
+    Random(0).shuffle(fields)
+    hours = range(now - STORED_HOURS, now)
+    records = (farm_record(", ".join(each), config, field_weather(db, each, hours, HEARD)) for each in fields)
+    if usable := list(islice((each for each in records if len(each.station.starts(every=1))), MOST_FIELDS)):
         return usable
     raise BadInput("no field has four days of readings yet; import some, or name weather files")

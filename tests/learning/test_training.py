@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from learning.pace import Cosine, Drop
-from learning.training import Plan, fit
+from learning.training import Plan, fit, is_leader
 
 PLAN = Plan(steps=200, learning_rate=0.1, weight_decay=0)
 PLANS = [PLAN, replace(PLAN, momentum=0.9, pace=Cosine(cycles=2), averaging=0.9, checkpoints=5)]
@@ -79,8 +79,7 @@ def test_processes_under_torchrun_share_the_steps_that_are_left_and_end_alike(tm
     batches = iter(range(130))  # one process leaves a checkpoint after 120
     with pytest.raises(StopIteration):
         fit(line(), lambda random: (next(batches), draw(random))[1], loss, PLAN, tmp_path / "checkpoint")
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--local-addr=127.0.0.1"]
-    subprocess.run([*torchrun, "--nproc-per-node=2", __file__], cwd=tmp_path, check=True, timeout=300)
+    subprocess.run([sys.executable, __file__], cwd=tmp_path, check=True, timeout=300)
     leader, other = (np.load(tmp_path / f"{leads}.npz") for leads in (True, False))
     assert leader["weight"][0] == pytest.approx([2, -1], abs=0.05)
     assert np.array_equal(leader["weight"], other["weight"])
@@ -88,9 +87,16 @@ def test_processes_under_torchrun_share_the_steps_that_are_left_and_end_alike(tm
     assert not set(leader["seen"]) & set(other["seen"])
 
 
-if __name__ == "__main__":
-    from learning.training import is_leader
-
+def train_as_one_of_two():
     model, seen = line(), []
     fit(model, lambda random: seen.append(random.random()) or draw(random), loss, PLAN, Path("checkpoint"))
     np.savez(f"{is_leader()}.npz", weight=model.weight.detach(), seen=seen)
+
+
+if __name__ == "__main__":
+    # torchrun's own launcher. Forking spares each process the seconds of importing torch and its optimisers.
+    from torch.distributed.launcher import LaunchConfig, elastic_launch
+
+    torch.optim.SGD(line().parameters())
+    here = {"rdzv_backend": "c10d", "rdzv_endpoint": "127.0.0.1:0", "local_addr": "127.0.0.1"}
+    elastic_launch(LaunchConfig(1, 1, 2, start_method="fork", max_restarts=0, **here), train_as_one_of_two)()

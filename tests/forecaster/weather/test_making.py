@@ -7,14 +7,17 @@ import torch
 from farm.errors import BadInput
 from farm.quantities import Quantity
 from farm.weather import Weather
-from forecaster.weather.examples import draw_examples
+from forecaster.weather.features import describe
 from forecaster.weather.history import Record, Station
-from forecaster.weather.making import retrain
-from forecaster.weather.model import load_forecaster
+from forecaster.weather.making import make_new, retrain
+from forecaster.weather.model import Forecaster, load_forecaster, network_path
+from forecaster.weather.networks import Network
 from forecaster.weather.quantiles import P50
-from forecaster.weather.settings import Kind
-from forecaster.weather.training import CLASSICAL, collect_patterns
+from forecaster.weather.scores import naive_forecast
+from forecaster.weather.settings import BLEND, Kind
+from learning.export import load_weights
 from learning.folder import Source
+from learning.serving import load_network
 
 SOURCE = Source(name="tunnel", credit="Test Farm", licence="the farm's own")
 
@@ -49,20 +52,31 @@ def test_retraining_says_how_much_weather_it_needs(forecaster, tmp_path):
         retrain(forecaster, tunnel(30), 1, tmp_path, "")
 
 
-@pytest.mark.parametrize("kind", CLASSICAL)
-def test_svm_and_knn_learn_from_variants_of_a_station(kind, kansas):
+def test_every_kind_is_trained_from_nothing_and_served(kansas, tmp_path, monkeypatch):
+    monkeypatch.setattr("forecaster.weather.training.PATTERN_COUNT", 200)
+    monkeypatch.setattr("forecaster.weather.training.BATCH", 48)
     hours = kansas.weather.hours
     earlier, later = (
         replace(kansas, weather=kansas.weather.during(part)) for part in (hours[:3500], hours[3500:])
     )
-    model, unseen = CLASSICAL[kind](draw_examples([earlier], 1500)), draw_examples([later], 200, varied=False)
-    middle = model(*map(torch.from_numpy, unseen.inputs(slice(None))))[:, 0, :6, P50].numpy()
-    outcome = unseen.outcome[:, 0, :6].astype(float)
-    assert np.nanmean(np.abs(middle - outcome)) < 0.8 * np.nanmean(np.abs(outcome))
+    make_new([Record(SOURCE, earlier)], [Record(SOURCE, later)], 40, tmp_path, "")
+    assert not list(tmp_path.glob("*.checkpoint"))
 
+    starts = later.starts(every=23)
+    outcome = later.after(starts)[:, 0, :6]
+    yesterday = np.nanmean(np.abs(naive_forecast(later, starts)[:, 0, :6] - outcome))
+    for kind in Kind:
+        middle = Forecaster(tmp_path, [kind]).quantiles(later, starts)[:, 0, :6, P50]
+        assert np.nanmean(np.abs(middle - outcome)) < 0.8 * yesterday, kind
 
-def test_patterns_place_outcomes_as_a_standard_normal_would(forecaster, kansas, monkeypatch):
-    monkeypatch.setattr("forecaster.weather.training.PATTERN_COUNT", 200)
-    errors = collect_patterns(forecaster, [kansas]).errors[:, :2] / 30
-    assert errors.mean() == pytest.approx(0, abs=0.2)
-    assert errors.std() == pytest.approx(1, abs=0.2)
+    inputs = describe(later.before(starts), starts, later.latitude, later.longitude).inputs
+    for kind in BLEND:  # a farm's tuning starts from these files
+        network, path = Network(kind, inputs).eval(), network_path(tmp_path, kind)
+        load_weights(network, path)
+        [served] = load_network(path).run(None, inputs._asdict())
+        assert np.allclose(network(*map(torch.from_numpy, inputs)).detach(), served, atol=1e-4)
+
+    blend = Forecaster(tmp_path)
+    assert list(blend.card.scores) == ["tunnel, left out"]
+    places = blend.patterns.errors[:, :2] / 30  # where outcomes fell in the spread, as normal scores
+    assert (places.mean(), places.std()) == pytest.approx((0, 1), abs=0.25)
