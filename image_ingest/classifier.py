@@ -6,7 +6,6 @@ their cameras and fields, and is heard only as far as the photo is familiar.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from image_ingest.arrays import Arrays, Codes, Floats, softmax
 from image_ingest.lens import Sight
-from learning.folder import CARD, Card
+from learning.folder import CARD, Card, until_retrained
 
 SPOTTER, MEMORY, FARM_MEMORY = "spotter.npz", "memory.npz", "farm-memory.npz"
 SHARPNESS = 1.5  # of the memory's kernel
@@ -162,13 +161,8 @@ class Classifier:
         self.card.write(folder)
 
 
+@until_retrained
 def load_classifier(folder: Path) -> Classifier:
-    """Read again when it has been retrained."""
-    return _load(folder, (folder / CARD).stat().st_mtime_ns)
-
-
-@lru_cache(16)
-def _load(folder: Path, _changed: int) -> Classifier:
     parts = PhotoCard.read(folder), Spotter.read(folder / SPOTTER), Memory.read(folder / MEMORY)
     return Classifier(
         *parts, FarmMemory.read(folder / FARM_MEMORY) if (folder / FARM_MEMORY).exists() else None

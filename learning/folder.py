@@ -1,13 +1,17 @@
 """A model is a folder: ONNX files, and a `card.json` that says what they are and how they were made."""
 
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from farm.errors import Failure
 
 CARD = "card.json"
+
+Model = TypeVar("Model")
 
 
 class Source(BaseModel):
@@ -43,3 +47,9 @@ def find_model(name: str, shipped: Path, state_dir: Path | None) -> Path | None:
     """The farm's own model of this name, or else the one among those shipped."""
     homes = [state_dir / "models", shipped] if state_dir else [shipped]
     return next((home / name for home in homes if (home / name / CARD).is_file()), None)
+
+
+def until_retrained(load: Callable[[Path], Model]) -> Callable[[Path], Model]:
+    """Keep what is loaded from a model's folder, and read it again once its card has changed."""
+    kept = lru_cache(16)(lambda folder, _changed: load(folder))
+    return lambda folder: kept(folder, (folder / CARD).stat().st_mtime_ns)

@@ -1,7 +1,6 @@
 """A trained detector, in ONNX Runtime."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +9,7 @@ from PIL import Image
 from farm.findings import HEALTHY
 from image_ingest.arrays import Floats
 from image_ingest.lesions.boxes import FAINTEST, Marks, suppress
-from learning.folder import CARD, Card
+from learning.folder import Card, until_retrained
 from learning.serving import load_network
 
 NETWORK = "detector.onnx"
@@ -61,11 +60,4 @@ class Detector:
         return np.asarray(both / both.sum(), np.float32)
 
 
-def load_detector(folder: Path) -> Detector:
-    """Read again when it has been retrained."""
-    return _load(folder, (folder / CARD).stat().st_mtime_ns)
-
-
-@lru_cache(4)
-def _load(folder: Path, _changed: int) -> Detector:
-    return Detector(folder)
+load_detector = until_retrained(Detector)

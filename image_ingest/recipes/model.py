@@ -21,7 +21,7 @@ from image_ingest.recipes.recipe import INPUT, OUTPUT
 from image_ingest.recipes.views import TILINGS, Kind, see
 from image_ingest.training.remembering import HeldOut, calibrate
 from image_ingest.training.teaching import IMAGINED_ERRORS
-from learning.folder import CARD
+from learning.folder import until_retrained
 from learning.serving import Network, load_network
 
 NETWORK, RECORD = "model.onnx", "record.npz"
@@ -100,13 +100,11 @@ def _logits(probabilities: Sequence[Floats]) -> Floats:
 
 
 def load_ensemble(folders: Sequence[Path]) -> Ensemble:
-    """Read again when a member has been retrained."""
-    return _ensemble(tuple((folder, (folder / CARD).stat().st_mtime_ns) for folder in folders))
+    return _ensemble(tuple(map(_member, folders)))
 
 
 @lru_cache(8)
-def _ensemble(versions: tuple[tuple[Path, int], ...]) -> Ensemble:
-    members = [_member(*version) for version in versions]
+def _ensemble(members: tuple[Member, ...]) -> Ensemble:
     first, *others = (member.card for member in members)
     if not others:
         return Ensemble(first, members)
@@ -118,8 +116,8 @@ def _ensemble(versions: tuple[tuple[Path, int], ...]) -> Ensemble:
     return Ensemble(first.model_copy(update=shared), members)
 
 
-@lru_cache(8)
-def _member(folder: Path, _changed: int) -> Member:
+@until_retrained
+def _member(folder: Path) -> Member:
     try:
         network = load_network(folder / NETWORK)
     except Exception as error:  # ONNX Runtime's errors share no other base
