@@ -11,7 +11,6 @@ os.environ["OMP_NUM_THREADS"] = "1"
 
 import io
 import random
-import resource
 import statistics
 import subprocess
 import sys
@@ -50,6 +49,8 @@ def twelve_megapixels(path):
 
 
 def main():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])
     paths = random.Random(0).sample(photos_in(Path(sys.argv[1])), PHOTOS)
     small, large = [path.read_bytes() for path in paths], [twelve_megapixels(path) for path in paths[:3]]
     ensemble = [timm.create_model(name).eval() for name in ("densenet121", "seresnet50", "resnest50d")]
@@ -67,11 +68,13 @@ def main():
         f"  of which decoding, cutting  {milliseconds(lambda x: cut_patches(open_picture(x)), large):6.0f} ms"
     )
 
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    command = [Path(sys.executable).with_name("cropsentry"), "diagnose", "--crop", "rice", paths[0]]
-    subprocess.run(command, check=True, capture_output=True)
-    spent = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    print(f"`cropsentry diagnose`, 1 photo {1000 * spent:5.0f} ms")
+    os.sched_setaffinity(0, cores)
+    command = [Path(sys.executable).with_name("cropsentry"), "diagnose", "--crop", "rice"]
+    for count in (1, PHOTOS):
+        start = time.perf_counter()
+        subprocess.run([*command, *paths[:count]], check=True, capture_output=True)
+        spent = 1000 * (time.perf_counter() - start)
+        print(f"`cropsentry diagnose` of {count:2}   {spent:6.0f} ms   by the clock, on {len(cores)} cores")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Running the backbone that all crops share: in ONNX Runtime, or on CUDA in torch."""
 
 import logging
+import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from ctypes import CDLL
@@ -15,6 +16,8 @@ from image_ingest.settings import Device
 from learning.serving import load_network
 
 logger = logging.getLogger(__name__)
+
+MOST_THREADS = 4  # one picture is too little work for more
 
 Tokens = NDArray[np.float32]  # [1 + patch, feature]: a summary of the picture, then each patch
 Run = Callable[[Sequence[Patches]], list[Tokens]]
@@ -41,7 +44,7 @@ class Backbone:
 
 
 load_backbone = cache(Backbone)
-_network = cache(lambda: load_network(BACKBONE))
+_network = cache(lambda: load_network(BACKBONE, min(len(os.sched_getaffinity(0)), MOST_THREADS)))
 
 
 def in_torch(device_name: str) -> Run:

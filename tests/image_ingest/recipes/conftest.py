@@ -38,8 +38,10 @@ def leaves(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("cache")
+def cache(tmp_path_factory, worker_id):
+    """One for the whole run, since the backbone is slow."""
+    own = tmp_path_factory.getbasetemp()
+    return (own if worker_id == "master" else own.parent) / "photo-cache"
 
 
 @pytest.fixture(scope="session")
