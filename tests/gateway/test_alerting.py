@@ -42,7 +42,7 @@ def test_an_email_has_the_reasoning_the_chart_and_the_photo(db, tmp_path, monkey
     found = [Finding(1, "north", "cam", NOON, Diagnosis("ok", "brown_spot", 0.93), "leaf.jpg")]
     for module in ("alerts.standing", "gateway.pictures"):
         monkeypatch.setattr(f"{module}.findings", lambda *_: found)
-    worker = SimpleNamespace(run=lambda function, *arguments, kit: function(*arguments))
+    worker = SimpleNamespace(run=lambda function, *arguments: function(*arguments))
     with MailServer() as server:
         config = configure(tmp_path, NORTH + OWNER + EMAIL + server.config())
         play(db, config, "w")
