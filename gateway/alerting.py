@@ -30,7 +30,7 @@ def jobs(config: Config, worker: "Worker") -> list[Job]:
     settings, second = config.alerts, timedelta(seconds=1)
     found = [Job("plain rules", second / 2, _RuleWatch(config), vital=True)] if config.rules else []
     found += [
-        Job("gateway health", timedelta(minutes=5), partial(check_health, config)),
+        Job("gateway health", timedelta(minutes=5), partial(check_health, config), waits=True),
         Job("held news and digests", timedelta(seconds=20), partial(_post, config), vital=True),
     ]
     for channel in get_args(Channel):

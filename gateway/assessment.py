@@ -18,6 +18,7 @@ from farm.quantities import Quantity
 from farm.risks import Risk
 from farm.standings import Standing
 from farm.weather import Weather
+from forecaster.diseases.model import Model
 from forecaster.diseases.rating import SOIL, heeds_soil, hours_needed, rate_field
 from forecaster.outbreaks.model import learned_models, ready_models
 from forecaster.weather.history import HEARD, HISTORY_HOURS
@@ -61,13 +62,8 @@ def assess(
     rules.check_readings(db, config, now, names)
     standings: dict[str, Standing] = {}
     rated: set[tuple[str, str]] = set()
-    taught = any(learned_models(config.state_dir))
     for sites in _sites(config, names, now):
-        with snapshot(db):
-            measured = {site: _read(db, config, site, now, all_soil=taught) for site in sites}
-        skies = _forecast(db, config, measured, now, load)
-        fields = [each for site in sites for each in _rate(db, config, site, skies[site], now, taught)]
-        for turn in db.turns(fields):
+        for turn in db.turns(_read_forecast_and_rate(db, config, sites, now, load)):
             with db:
                 for name, risks, sky in turn:
                     rated |= save_risks(db, risks)
@@ -91,6 +87,17 @@ def _sites(config: Config, names: Iterable[str], now: datetime) -> list[list[Sit
             sharing.setdefault(frozenset(sensors), []).append(name)
     sites = list(map(tuple, sharing.values()))
     return [sites[start : start + SITES_AT_ONCE] for start in range(0, len(sites), SITES_AT_ONCE)]
+
+
+def _read_forecast_and_rate(
+    db: Database, config: Config, sites: Sequence[Site], now: datetime, load: Load
+) -> Iterator[tuple[str, list[Risk], Sky]]:
+    taught = any(learned_models(config.state_dir))
+    with snapshot(db):
+        measured = {site: _read(db, config, site, now, all_soil=taught) for site in sites}
+    for site, sky in _forecast(db, config, measured, now, load).items():
+        learned = ready_models(config.state_dir, sky.measured, now) if taught else []
+        yield from ((name, risks, sky) for name, risks in _rate(db, config, site, sky, now, learned))
 
 
 def _read(db: Database, config: Config, site: Site, now: datetime, all_soil: bool) -> Weather:
@@ -123,10 +130,9 @@ def _forecast(
 
 
 def _rate(
-    db: Database, config: Config, site: Site, sky: Sky, now: datetime, taught: bool
-) -> Iterator[tuple[str, list[Risk], Sky]]:
+    db: Database, config: Config, site: Site, sky: Sky, now: datetime, learned: Sequence[Model]
+) -> Iterator[tuple[str, list[Risk]]]:
     """Fields with the same crop, dates, thresholds and sprays are rated once."""
-    learned = ready_models(config.state_dir, sky.measured, now) if taught else []
     rated: dict[object, list[Risk]] = {}
     for name in site:
         field, lately = config.fields[name], records(db, name, since=start_of_hour(sky.measured.hours.start))
@@ -134,7 +140,7 @@ def _rate(
         alike = field.model_dump_json(exclude={"sensors", "cameras"}, exclude_unset=True), *sprays
         if alike not in rated:
             rated[alike] = rate_field(name, field, config.farm, config.diseases, *sky, now, lately, learned)
-        yield name, [replace(risk, field=name) for risk in rated[alike]], sky
+        yield name, [replace(risk, field=name) for risk in rated[alike]]
 
 
 def _weigh(ledger: Ledger, risks: Sequence[Risk], sky: Sky | None) -> Standing:

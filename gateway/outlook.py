@@ -18,7 +18,7 @@ from forecaster.weather.history import FORECAST, HEARD, LEAD_HOURS, Station
 from forecaster.weather.model import load_forecaster
 from forecaster.weather.scores import band_of, score
 from gateway.config import Config
-from gateway.daemon.jobs import ASSESSING, Job
+from gateway.daemon.jobs import Job, wait_for_assessment
 from learning.serving import Load, load_network
 from store import forecasts
 from store.budgets import believed_day
@@ -111,10 +111,9 @@ def correct_forecasts(config: Config, load: Load, db: Database, now: datetime) -
 
 
 def _in_turn(sites: Mapping[str, tuple[str, ...]]) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Before each site, wait for any assessment: side by side, both would be slower."""
+    """These jobs are long, so they give way to an assessment before each site."""
     for site in sites.items():
-        with ASSESSING:
-            pass
+        wait_for_assessment()
         yield site
 
 

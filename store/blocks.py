@@ -1,7 +1,6 @@
 """Readings at rest: each series in time order, in compressed blocks of whole hours."""
 
 from bisect import bisect_left
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -21,10 +20,6 @@ DENSE = 4  # readings an hour, from which summaries are worth their space
 _TOUCHING = "FROM blocks WHERE series = ? AND last >= ? AND first < ?"
 
 
-# A series' last block is wanted twice in a row: for its readings, and for the hours that judge them.
-_decode = lru_cache(maxsize=2)(decode)
-
-
 def load(db: Database, key: Key, since: int, until: int) -> Series:
     """All of each block that touches this span."""
     return join(*_touching(db, key, since, until))
@@ -40,7 +35,7 @@ def load_with(db: Database, key: Key, since: int, until: int, new: Series) -> Se
 def _touching(db: Database, key: Key, since: int, until: int) -> list[Series]:
     # SQLite would be handed a numpy integer as a blob.
     rows = db.execute(f"SELECT readings {_TOUCHING} ORDER BY last", (key.id, int(since), int(until)))
-    return [_decode(block) for (block,) in rows]
+    return [decode(block) for (block,) in rows]
 
 
 def load_summaries(db: Database, key: Key, hours: range) -> Summaries:
@@ -49,7 +44,7 @@ def load_summaries(db: Database, key: Key, hours: range) -> Summaries:
         f"SELECT hours, iif(hours IS NULL, readings, NULL) {_TOUCHING} ORDER BY last", (key.id, since, until)
     )
     parts = [
-        summarise(key.quantity, between(_decode(block), since, until)).tobytes()
+        summarise(key.quantity, between(decode(block), since, until)).tobytes()
         if kept is None
         else zstd.decompress(kept)
         for kept, block in rows

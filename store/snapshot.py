@@ -29,30 +29,19 @@ class Snapshot:
 
     def readings(self, key: Key, since: int, until: int) -> Series:
         """A span's readings in time order, each with its doubt."""
-        series = blocks.load_with(self._db, key, since, until, self.logged[key.id])
-        if len(series) and key.quantity in STUCK_HOURS:
-            hours = series["time"] // HOUR
-            summaries = self.summaries(key, range(hours[0] - hours_back(key.quantity), hours[-1] + 1))
-            doubts = lasting_doubts(key.quantity, summaries)
-            for doubt in set(doubts[doubts > 0].tolist()):
-                doubted = np.isin(hours, summaries["hour"][doubts == doubt])
-                series["doubt"][doubted & (series["doubt"] == 0)] = doubt
+        if key.quantity not in STUCK_HOURS:
+            return blocks.load_with(self._db, key, since, until, self.logged[key.id])
+        first = since // HOUR
+        hours = range(first - hours_back(key.quantity), -(-until // HOUR))
+        series, summaries = self._read(key, hours, first)
+        series, doubts = between(series, since, until), lasting_doubts(key.quantity, summaries)
+        for doubt in set(doubts[doubts > 0].tolist()):
+            doubted = np.isin(series["time"] // HOUR, summaries["hour"][doubts == doubt])
+            series["doubt"][doubted & (series["doubt"] == 0)] = doubt
         return series
 
     def summaries(self, key: Key, hours: range) -> Summaries:
-        until = hours.stop * HOUR
-        logged = between(self.logged[key.id], hours.start * HOUR - REACH, until + REACH)
-        if not len(logged):
-            return blocks.load_summaries(self._db, key, hours)
-        # What is packed stands, up to where the log's readings can have changed a judgement.
-        edge = max(hours.start, int(logged["time"][0] - REACH) // HOUR)
-        # Blocks that keep no summaries must be decoded anyway, and one pass is quicker than two.
-        edge = blocks.summarised_until(self._db, key, range(hours.start, edge))
-        fresh = summarise(key.quantity, blocks.load_with(self._db, key, edge * HOUR, until, logged))
-        if edge == hours.start:
-            return fresh
-        settled = blocks.load_summaries(self._db, key, range(hours.start, edge))
-        return np.frombuffer(settled.tobytes() + fresh.tobytes(), SUMMARY)
+        return self._read(key, hours, hours.stop)[1]
 
     @cached_property
     def states(self) -> dict[str, SensorState]:
@@ -77,6 +66,21 @@ class Snapshot:
             order = order[series["doubt"][order] == 0]
             yield series.take(order), which[order]
             since = stop
+
+    def _read(self, key: Key, hours: range, edge: int) -> tuple[Series, Summaries]:
+        """The readings from the hour `edge` or sooner, and every hour's summary."""
+        until = hours.stop * HOUR
+        logged = between(self.logged[key.id], hours.start * HOUR - REACH, until + REACH)
+        if len(logged):  # what is packed stands, up to where these can have changed a judgement
+            edge = min(edge, max(hours.start, (logged["time"].item(0) - REACH) // HOUR))
+        # Blocks that keep no summaries must be decoded anyway, and one pass is quicker than two.
+        edge = blocks.summarised_until(self._db, key, range(hours.start, edge))
+        series = blocks.load_with(self._db, key, edge * HOUR, until, logged) if edge < hours.stop else join()
+        fresh = summarise(key.quantity, series)
+        if edge == hours.start:
+            return series, fresh
+        settled = blocks.load_summaries(self._db, key, range(hours.start, edge))
+        return series, np.frombuffer(settled.tobytes() + fresh.tobytes(), SUMMARY)
 
 
 _open: dict[Database, Snapshot] = {}

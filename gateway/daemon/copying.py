@@ -31,4 +31,8 @@ def jobs(config: Config, listener: Listener) -> list[Job]:
     def copy(db: Database, now: datetime) -> None:
         copier().run(db, now)
 
-    return [Job("the InfluxDB copy", timedelta(seconds=1), copy, lambda: copier().close(), tells_admin=True)]
+    def close() -> None:
+        if copier.cache_info().currsize:
+            copier().close()
+
+    return [Job("the InfluxDB copy", timedelta(seconds=1), copy, close, waits=True, tells_admin=True)]

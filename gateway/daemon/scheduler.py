@@ -14,10 +14,10 @@ from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.base import BaseTrigger
 
-from farm.clock import Clock, system_clock
+from farm.clock import EPOCH, Clock, system_clock
 from farm.errors import Failure
 from gateway.daemon.health import JobHealth
-from gateway.daemon.jobs import Job
+from gateway.daemon.jobs import Job, wait_for_assessment
 from store.damage import is_sign_of_damage
 from store.database import Database, open_store
 from store.marks import set_mark
@@ -27,17 +27,21 @@ logger = logging.getLogger(__name__)
 MARK = "job "  # with the job's name, what is failing
 HEAVY_S = 0.02  # a run this long has used memory that is worth giving back
 HEAD_START = timedelta(seconds=0.25)  # for the web server, before the jobs' first runs load their libraries
+BEAT = timedelta(seconds=0.5)  # runs start on it, so that they share one waking of the scheduler
 RETRY_S = 60  # a job that failed does not wait longer for its next run
 
 
 class _Every(BaseTrigger):  # type: ignore[misc]
     """APScheduler's own interval lists every run that it missed: billions, when a clock leaves 1970."""
 
-    def __init__(self, interval: timedelta) -> None:
-        self.interval = interval
+    def __init__(self, job: Job) -> None:
+        self._every = job.every
+        self._first = HEAD_START * (4 if job.waits else 1)  # by then, the first assessment has begun
 
     def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime:
-        return now + (self.interval if previous else HEAD_START)
+        if not previous:
+            return now + self._first
+        return now + self._every - (now - EPOCH) % min(self._every, BEAT)
 
 
 class Runner:
@@ -58,6 +62,8 @@ class Runner:
         return self._lock.locked() and time.monotonic() - self.moved > self.job.patience.total_seconds()
 
     def run(self) -> None:
+        if self.job.waits:
+            wait_for_assessment()
         self.moved = self.moved if self._lock.locked() else time.monotonic()
         with self._lock:
             if self._closed:
@@ -124,7 +130,7 @@ async def scheduled(runners: Sequence[Runner]) -> AsyncIterator[None]:
         timezone=UTC,
     )
     entries = {
-        runner: scheduler.add_job(runner.run, _Every(runner.job.every), name=runner.job.name).id
+        runner: scheduler.add_job(runner.run, _Every(runner.job), name=runner.job.name).id
         for runner in runners
     }
     scheduler.start()

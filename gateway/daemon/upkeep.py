@@ -38,7 +38,7 @@ class Upkeep:
         self._stopping = threading.Event()
 
     def jobs(self, others: list[Job]) -> list[Job]:
-        job = partial(Job, cancel=self._stopping.set, patience=LONGEST_READ)
+        job = partial(Job, cancel=self._stopping.set, patience=LONGEST_READ, waits=True)
         own = [job("checking the store", HOUR, self._check), job("disk budgets", HOUR, self._trim)]
         if self._config.storage.backups_kept:
             own.append(job("backup", min(self._config.storage.backup_every / 2, LOOK_EVERY), self._back_up))

@@ -49,6 +49,15 @@ class _Connection(H11Protocol):
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self.leave = asyncio.get_running_loop().create_future()
+
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second, to see whether it should leave."""
+        while not (await self.on_tick(0) or self.leave.done()):  # which keeps the Date header current
+            await asyncio.wait([self.leave], timeout=1)
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         yield  # they are the daemon's
@@ -82,5 +91,5 @@ async def serving(
     try:
         yield task
     finally:
-        server.should_exit = True
+        server.leave.set_result(None)
         await task

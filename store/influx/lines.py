@@ -5,6 +5,7 @@ from datetime import datetime
 
 from influxdb_client import Point
 
+from farm.clock import to_micros
 from farm.news import Message
 from farm.readings import Series
 from farm.risks import Risk
@@ -21,18 +22,17 @@ def doctor_line(farm: str, now: datetime) -> str:
 
 
 def reading_lines(farm: str, key: Key, series: Series) -> list[str]:
-    point = _point("reading", farm=farm, sensor=key.sensor).field(key.quantity.value, 0.0)
-    start = _line(point).rpartition("=")[0]
+    start = f"{_start('reading', farm=farm, sensor=key.sensor)} {key.quantity}"
     rows = zip(series["value"].tolist(), series["time"].tolist(), strict=True)
     return [f"{start}={value} {time}000" for value, time in rows]
 
 
 def risk_lines(farm: str, risk: Risk) -> Iterator[str]:
+    start = _start("risk", farm=farm, field=risk.field, disease=risk.disease, model=risk.model)
     for day in risk.days:
-        point = _point("risk", farm=farm, field=risk.field, disease=risk.disease, model=risk.model)
-        for name, value in {"level": day.level, "value": day.value, "probability": day.probability}.items():
-            point.field(name, None if value is None else float(value))
-        yield _line(point.time(day.start))
+        numbers = {"level": day.level, "probability": day.probability, "value": day.value}
+        fields = ",".join(f"{name}={float(each)}" for name, each in numbers.items() if each is not None)
+        yield f"{start} {fields} {to_micros(day.start)}000"
 
 
 def message_line(farm: str, message: Message) -> str:
@@ -42,6 +42,11 @@ def message_line(farm: str, message: Message) -> str:
     point.field("state", str(message.state)).field("text", " ".join(message.text.split()))
     # Messages decided together would overwrite one another.
     return _line(point.time(int(message.created.timestamp()) * 10**9 + message.id % 10**9))
+
+
+def _start(measurement: str, **tags: str) -> str:
+    """What many lines share. A `Point` for each would take ten times as long."""
+    return _line(_point(measurement, **tags).field("any", 0.0)).rpartition(" ")[0]
 
 
 def _point(measurement: str, **tags: str) -> Point:
