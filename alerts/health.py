@@ -56,10 +56,6 @@ def _sensor_troubles(db: Database, setup: Setup, now: datetime) -> Iterator[Trou
     heard = {sensor.name: sensor for sensor in list_sensors(db) if sensor.name in wanted}
     faults = review_faults(db, [field.sensors for field in setup.fields.values()], now)
     lagging = _lagging(db, [sensor for sensor in heard.values() if sensor.silent(now)])
-    if lagging and not clock_is_wrong(db):  # which is told by itself
-        names = clean(lagging[0]) + f" +{len(lagging) - 1}" * (len(lagging) > 1)
-        text = f"Sensor {names} dates its readings in the past; check its clock and the gateway's."
-        yield Trouble("lagging", text, heard[lagging[0]].patience + HOUR)
     for name in wanted:
         sensor, label = heard.get(name), f"Sensor {clean(name)}"
         if not sensor:
@@ -67,7 +63,11 @@ def _sensor_troubles(db: Database, setup: Setup, now: datetime) -> Iterator[Trou
             continue
         if sensor.battery_low:
             yield Trouble(f"battery:{name}", f"{label} has a low battery.")
-        if sensor.silent(now) and name not in lagging:
+        if name in lagging:
+            if not clock_is_wrong(db):  # which is told by itself, and explains them all
+                text = f"{label} dates its readings in the past; check its clock and the gateway's."
+                yield Trouble(f"lagging:{name}", text, sensor.patience + HOUR)
+        elif sensor.silent(now):
             since = sensor.last_heard.astimezone(setup.farm.timezone)
             text = f"{label} has been silent since {since:%d %b %H:%M}."
             yield silence(f"silent:{name}", text, now - since, sensor.patience)
@@ -76,17 +76,17 @@ def _sensor_troubles(db: Database, setup: Setup, now: datetime) -> Iterator[Trou
             yield Trouble(f"faulty:{name}", f"{label} seems faulty: {what.lower().replace('_', ' ')}.")
 
 
-def _lagging(db: Database, quiet: Sequence[Sensor]) -> list[str]:
+def _lagging(db: Database, quiet: Sequence[Sensor]) -> set[str]:
     """Of the sensors whose newest reading is old, those that go on sending newer ones."""
     running, kept = running_time(db), marks(db, "quiet")
-    lagging, seen = [], {}
+    lagging, seen = set(), {}
     for sensor in quiet:
         newest = sensor.last_heard.timestamp()
         known, alive_until = orjson.loads(kept[sensor.name]) if sensor.name in kept else (newest, 0)
         if newest != known:
             alive_until = running + sensor.patience.total_seconds()
         if running < alive_until:
-            lagging.append(sensor.name)
+            lagging.add(sensor.name)
         seen[sensor.name] = orjson.dumps([newest, alive_until]).decode()
     for turn in db.turns(name for name in kept | seen if kept.get(name) != seen.get(name)):
         with db:

@@ -87,13 +87,10 @@ def cameras(patient: Patient) -> Iterator[Result]:
     config = patient.config
     for name in config.camera_names():
         camera = config.camera(name)
-        result = (
-            _fetch(camera)
-            if camera.url
-            else _look(camera)
-            if camera.folder
-            else _recall(patient, name, camera)
-        )
+        if camera.url:
+            result = _fetch(camera)
+        else:
+            result = _look(camera.folder) if camera.folder else _recall(patient, name, camera)
         yield result._replace(text=f"{name}: {result.text}")
 
 
@@ -114,13 +111,12 @@ def _fetch(camera: CameraSettings) -> Result:
     return ok("it sends a usable picture")
 
 
-def _look(camera: CameraSettings) -> Result:
-    assert camera.folder
+def _look(folder: Path) -> Result:
     try:
-        next(camera.folder.iterdir(), None)
+        next(folder.iterdir(), None)
     except OSError as error:
-        return fail(f"cannot read {camera.folder}: {error.strerror}", "make or mount it, or correct `folder`")
-    return ok(f"{camera.folder} can be read")
+        return fail(f"cannot read {folder}: {error.strerror}", "make or mount it, or correct `folder`")
+    return ok(f"{folder} can be read")
 
 
 def _recall(patient: Patient, name: str, camera: CameraSettings) -> Result:

@@ -59,46 +59,44 @@ def test_an_email_has_the_reasoning_the_chart_and_the_photo(db, tmp_path, monkey
     ]
 
 
-def test_test_alert(tmp_path, cropsentry):
+def test_test_alert(tmp_path, call):
     with Twilio() as twilio, MailServer() as server:
         configure(tmp_path, OWNER + EMAIL + twilio.config(tmp_path) + server.config())
-        cropsentry("test-alert")
+        call("test-alert")
         assert (len(twilio.texts), len(server.mails)) == (1, 1)
         twilio.faults = [(401, 20003)]
-        assert "check account_sid" in cropsentry("test-alert", "owner", status=1).stdout
+        assert "check account_sid" in call("test-alert", "owner", status=1)
 
 
-def test_without_a_channel_status_shows_the_text(tmp_path, cropsentry):
+def test_without_a_channel_status_shows_the_text(tmp_path, call):
     configure(tmp_path)
-    assert "not sent" in cropsentry("test-alert").stdout
-    shown = cropsentry("status").stdout
+    assert "not sent" in call("test-alert")
+    shown = call("status")
     assert "logged" in shown
     assert "Valley: this is a test." in shown
     assert "north, -: unknown" in shown
 
 
-def test_explain_a_message_and_a_silence(db, tmp_path, cropsentry):
+def test_explain_a_message_and_a_silence(db, tmp_path, call):
     play(db, configure(tmp_path), ".lww")
-    message = cropsentry("explain", "1").stdout
+    message = call("explain", "1")
     assert "infection weather is likely; told, as an episode has begun" in message
     assert "2026-06-03: chance of infection weather 80%" in message
-    silence = cropsentry("explain", "North", "brown spot", "--at", "2026-06-04").stdout
+    silence = call("explain", "North", "brown spot", "--at", "2026-06-04")
     assert "infection weather has occurred; already told, on 2026-06-02" in silence
 
 
-def test_record(db, tmp_path, cropsentry):
+def test_record(db, tmp_path, call):
     configure(tmp_path)
-    assert cropsentry("record", "SEEN", "north", "Leaf blast", "--at", "2026-06-01").stdout == (
+    assert call("record", "SEEN", "north", "Leaf blast", "--at", "2026-06-01") == (
         "North rice: leaf blast noted.\n"
     )
-    assert "did you mean 'leaf_blast'" in cropsentry("record", "seen", "north", "leaf blst", status=2).stderr
+    assert "did you mean 'leaf_blast'" in call("record", "seen", "north", "leaf blst", status=2)
     assert [(record.time, record.kind, record.disease) for record in records(db, "north")] == [
         (NOON, "seen", "leaf_blast")
     ]
 
 
-def test_preview_needs_no_config(cropsentry):
-    rows = [
-        json.loads(line) for line in cropsentry("preview", "--language", "SW", "--json").stdout.splitlines()
-    ]
+def test_preview_needs_no_config(call):
+    rows = [json.loads(line) for line in call("preview", "--language", "SW", "--json").splitlines()]
     assert any("madoa ya kahawia" in row["text"] for row in rows)
