@@ -1,6 +1,6 @@
 """Having the pages ready before the first visitor after a start, on a gateway whose pages are read.
 
-Templates and languages take 12 MB, so a farm that only gets texts never loads them.
+Templates and languages take 10 MB, so a farm that only gets texts never loads them.
 """
 
 from datetime import datetime, timedelta
