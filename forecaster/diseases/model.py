@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
+
+from pydantic import TypeAdapter
 
 from farm.quantities import Quantity
 from farm.risks import Level
@@ -22,6 +24,15 @@ class Threshold(NamedTuple):
     default: Any  # None where the admin must supply it
     meaning: str
     kind: Any  # the type that a value from the config must have
+
+    def parse(self, value: Any) -> Any:
+        """Raises pydantic's ValidationError."""
+        return _adapter(self.kind).validate_python(value)
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 @dataclass(frozen=True)

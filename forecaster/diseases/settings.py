@@ -77,6 +77,6 @@ def check_diseases(
                 f"disease of your own; {suggest(field.crop, crops)}"
             )
     if diseases or any(field.diseases for field in fields.values()):
-        from forecaster.diseases.choice import check_sections  # loads every model
+        from forecaster.diseases.checks import check_sections  # loads every model
 
         check_sections(diseases, fields, latitude)

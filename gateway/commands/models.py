@@ -10,8 +10,9 @@ from farm.quantities import Quantity
 from farm.reasons import describe
 from farm.settings import plain_word
 from forecaster.diseases.catalogue import DEFAULTS, MODELS, NOT_OFFERED, models_of, offered_instead
-from forecaster.diseases.choice import crop_models, model_named, models_for
+from forecaster.diseases.choice import models_for
 from forecaster.diseases.engine import lacks
+from forecaster.diseases.lookup import crop_models, model_named
 from forecaster.diseases.model import Model
 from forecaster.diseases.rating import lacks_dates
 from forecaster.diseases.reference import model_entry, needs_in_words, reference_page, where_default

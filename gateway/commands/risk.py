@@ -14,9 +14,9 @@ from farm.errors import BadInput
 from farm.reasons import describe
 from farm.risks import DayRisk, Risk
 from farm.weather import Weather
-from forecaster.diseases.choice import crop_models, model_named, with_thresholds
 from forecaster.diseases.engine import rate_weather
 from forecaster.diseases.history import LocalDays
+from forecaster.diseases.lookup import crop_models, model_named, with_thresholds
 from forecaster.diseases.model import Model
 from forecaster.diseases.settings import Estimator, Wetness
 from gateway.config import Config, load_config_if_any
