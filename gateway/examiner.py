@@ -19,9 +19,7 @@ class Examiner:
         recipes = self._config.photos.recipes
         questions = [each._replace(recipes=recipes.get(each.crop or "", ())) for each in questions]
         try:
-            return self._worker.run(
-                answer_all, questions, self._config.state_dir, self._config.photos, kit="photos"
-            )
+            return self._worker.run(answer_all, questions, self._config.state_dir, self._config.photos)
         except Crashed as error:
             self._worker.run(os.getpid)  # if even this fails, no photo is to blame, and all stay queued
             if len(questions) > 1:  # only the photo at fault is lost

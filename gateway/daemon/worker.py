@@ -9,8 +9,8 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple, TypeVar, TypeVarTuple
 
@@ -38,18 +38,11 @@ class Worker:
         self._spare: Worker | None = None
         self._timer = threading.Timer(idle_seconds, self.close)
         self._last_call, self._wanted_until = math.inf, 0.0
-        self._kit, self._kept = "", False
 
-    def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments, kit: str = "") -> Result:
-        """Call an importable function there, after any job under way, and return or raise what it does.
-
-        `kit` names the large libraries that it loads. Only leaving frees them, so a new kit gets a new child.
-        """
+    def run(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Call an importable function there, after any job under way, and return or raise what it does."""
         with self._lock:
-            if kit and self._kit not in ("", kit) and not self._kept:
-                self._stop()
             os.setpriority(os.PRIO_PROCESS, self._start().process.pid, os.nice(0) + 5)
-            self._kit = kit or self._kit
             return self._call(function, arguments, self._idle_seconds)
 
     def run_at_once(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
@@ -65,15 +58,6 @@ class Worker:
                 return self._call(function, arguments, self._brief_seconds)
             finally:
                 self._lock.release()
-
-    @contextmanager
-    def kept(self) -> Iterator[None]:
-        """For work that leaves its state in the child, from one job to the next."""
-        self._kept = True
-        try:
-            yield
-        finally:
-            self._kept = False
 
     def finish_within(self, seconds: float = 10) -> None:
         """Jobs that take longer then fail, with no blame on them, so that they cannot hold up a stop."""
@@ -142,7 +126,7 @@ class Worker:
             pipe.close()
             process.kill()
             process.wait()
-            self._child, self._kit = None, ""
+            self._child = None
 
 
 def _serve(pipe: Connection) -> None:

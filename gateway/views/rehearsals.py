@@ -51,11 +51,10 @@ class Run:
 
 def rehearse(worker: Worker, rehearsal: Rehearsal, now: datetime, report: Callable[[float], None]) -> Run:
     """Reports the share that is done. A worker holds one rehearsal at a time."""
-    with worker.kept():
-        worker.run(_begin, rehearsal, now)
-        while not isinstance(step := worker.run(_advance, TURN_S), Run):
-            report(step)
-            sleep(GAP_S)
+    worker.run(_begin, rehearsal, now)
+    while not isinstance(step := worker.run(_advance, TURN_S), Run):
+        report(step)
+        sleep(GAP_S)
     return step
 
 

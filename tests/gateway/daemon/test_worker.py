@@ -67,16 +67,6 @@ def test_a_brief_job_does_not_wait_for_one_that_hangs(tmp_path):
     wait_for_end(spare)
 
 
-def test_two_kits_share_a_child_only_while_it_is_kept():
-    worker = Worker()
-    first = worker.run(os.getpid)
-    assert [worker.run(os.getpid, kit=kit) for kit in ("photos", "", "photos")] == [first] * 3
-    second = worker.run(os.getpid, kit="charts")
-    with worker.kept():
-        assert worker.run(os.getpid, kit="photos") == second != first
-    worker.close()
-
-
 def test_a_job_that_hangs_is_ended():
     with pytest.raises(Crashed, match="hung"):
         Worker(job_seconds=0.1).run(time.sleep, 600)
