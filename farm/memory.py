@@ -13,16 +13,18 @@ def live_frugally() -> None:
     """Call this before any thread starts."""
     # A batch of messages is many small objects and no cycles, so collecting early only costs time.
     gc.set_threshold(20_000)
-    sys.modules["httpx._main"] = None  # type: ignore[assignment]  # a command line, with rich and click
+    # httpx loads its own command line, with 3 MB of rich and Pygments, unless that import fails. It has no
+    # setting for this, and None in `sys.modules` is Python's documented way to make an import fail.
+    sys.modules["httpx._main"] = None  # type: ignore[assignment]
     if _IS_GLIBC:  # or each thread has a heap of its own, which stays as large as its largest job
         _LIBC.mallopt(M_ARENA_MAX, 1)
 
 
 def map_large_blocks() -> None:
-    """Each decoded photo then goes straight back to the system, and leaves no hole in the heap."""
+    """What is as large as a photo goes straight back to the system, and leaves no hole in the heap."""
     if _IS_GLIBC:
         _LIBC.mallopt(M_MMAP_THRESHOLD, 4 << 20)
-        _LIBC.mallopt(M_TRIM_THRESHOLD, 32 << 20)  # or the heap would shrink between a network's layers
+        _LIBC.mallopt(M_TRIM_THRESHOLD, 32 << 20)  # or the heap would shrink between one array and the next
 
 
 def give_back(*_: object) -> None:
