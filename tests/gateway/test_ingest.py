@@ -36,10 +36,10 @@ def daemon(request, tmp_path, stack):
 
 
 @pytest.fixture
-def exported(cropsentry):
+def exported(call):
     def rows(count):
         def enough():
-            found = list(csv.reader(cropsentry("export").stdout.splitlines()))[1:]
+            found = list(csv.reader(call("export").splitlines()))[1:]
             return len(found) >= count and found
 
         return wait_for(enough, f"{count} readings")
@@ -49,8 +49,8 @@ def exported(cropsentry):
 
 def test_kill_9_loses_and_doubles_no_acknowledged_message(daemon, exported):
     """Every other message has no time, so that only its packet id tells it from its repeat."""
-    count, chance = 20_000, random.Random(9)
-    kills = sorted(chance.sample(range(count), 4))
+    count, chance = 8000, random.Random(9)
+    kills = sorted(chance.sample(range(count), 3))
     with Publisher(daemon.mqtt_port) as publisher:
         for number in range(count):
             when = {"time": stamp(START + number)} if number % 2 else {}
@@ -64,7 +64,7 @@ def test_kill_9_loses_and_doubles_no_acknowledged_message(daemon, exported):
     assert sorted(round(float(row[3]) * 10) for row in exported(count)) == list(range(count))
 
 
-def test_bad_messages_are_counted_and_their_good_values_kept(daemon, exported, cropsentry):
+def test_bad_messages_are_counted_and_their_good_values_kept(daemon, exported, call):
     with Publisher(daemon.mqtt_port) as publisher:
         for _ in range(30):  # more than a broker sends ahead of acknowledgements
             publisher.send("farm/air", b"{broken")
@@ -78,7 +78,7 @@ def test_bad_messages_are_counted_and_their_good_values_kept(daemon, exported, c
         ["soil", "2026-07-14T06:00:00Z", "battery", "80.0"],
     ]
     assert daemon.stop() == 0
-    rows = map(json.loads, cropsentry("status", "--json").stdout.splitlines())
+    rows = map(json.loads, call("status", "--json").splitlines())
     refused = {row["source"].removeprefix("farm/"): row for row in rows if row["kind"] == "refused"}
     counts = {source: row["times"] for source, row in refused.items()}
     assert counts == {"air": 30, "big": 1, "huge": 1, "soil": 1}

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from farm.clock import format_time, hour_of, start_of_hour
+from farm.errors import BadInput
 from farm.quantities import Quantity
 from farm.weather import Weather
 from gateway import assessment
@@ -43,7 +44,8 @@ def readings(weather, hours):
         }
 
 
-def test_the_daemon_and_replay_send_the_same_messages(tmp_path, weather):
+def test_the_daemon_and_replay_send_the_same_messages(tmp_path, weather, monkeypatch):
+    monkeypatch.setattr("sensors.ingest.TRICKLE_WAIT_S", 0.01)
     ports = f'[mqtt]\nport = {free_port()}\n[web]\nport = {free_port()}\n[forecast]\nevery = "52w"\n'
     # The daemon's clock moves only from one assessment to the next, so nothing may be released in between.
     unheld = "[alerts]\nquiet_hours = []\ntexts_per_week = 9\n"
@@ -53,7 +55,7 @@ def test_the_daemon_and_replay_send_the_same_messages(tmp_path, weather):
     async def run_daemon():
         nonlocal now
         async with Daemon(config, lambda: now).running() as daemon:
-            await daemon.catch_up()  # so that its first assessment cannot meet half of the readings
+            await daemon.catch_up(HOUR / 60)  # so that its first assessment cannot meet half of the readings
             with await asyncio.to_thread(Publisher, config.mqtt.tcp_port) as sensor:
                 known = START
                 for hour in range(START + 11 * 24, weather.hours.stop, 12):
@@ -61,7 +63,7 @@ def test_the_daemon_and_replay_send_the_same_messages(tmp_path, weather):
                     for reading in readings(weather, range(known, known := hour)):
                         sensor.send("farm/air", reading)
                     await asyncio.to_thread(sensor.flush)
-                    await daemon.catch_up()
+                    await daemon.catch_up(HOUR / 60)
 
     asyncio.run(run_daemon())
     replayed = replay(config, from_weather(weather), FIRST, LAST, every=12 * HOUR)
@@ -100,7 +102,7 @@ def test_the_command_can_take_one_field_of_many(tmp_path, cropsentry):
     assert {(row["field"], row["disease"]) for row in map(json.loads, told)} == {("south", "frost")}
 
 
-def test_the_command(tmp_path, weather, cropsentry):
+def test_the_command(tmp_path, weather, call):
     rows = [",".join(map(str, reading.values())) for reading in readings(weather, weather.hours)]
     (tmp_path / "past.csv").write_text("time,air_temperature,relative_humidity\n" + "\n".join(rows))
     configure(tmp_path, FIELD + OWNER + "[diseases.late_blight]\nenabled = false")
@@ -108,20 +110,20 @@ def test_the_command(tmp_path, weather, cropsentry):
     configure(tmp_path, FIELD + OWNER + 'email = "o@example.org"')
     days = "--since", FIRST, "--until", "2015-07-03"
 
-    lines = [
-        json.loads(line) for line in cropsentry("replay", "past.csv", *days, "--json").stdout.splitlines()
-    ]
+    lines = [json.loads(line) for line in call("replay", "past.csv", *days, "--json").splitlines()]
     assert [(row["field"], row["disease"], row["level"], row["channel"]) for row in lines] == [
         ("north", "late_blight", "warning", channel) for channel in ("sms", "email")
     ]
     assert list(lines[0]) == ["time", "field", "disease", "level", "recipient", "channel", "text"]
     assert not (tmp_path / "state").exists()
 
-    cropsentry("import", "past.csv", "--sensor", "air")
-    shown = cropsentry(
-        "replay", *days, "--compare", "other.toml", "--outbreak", "2015-07-12,late blight"
-    ).stdout
+    call("import", "past.csv", "--sensor", "air")
+    shown = call("replay", *days, "--compare", "other.toml", "--outbreak", "2015-07-12,late blight")
     assert f"(only config.toml): {lines[0]['text']}" in shown
     lead = 12 - int(lines[0]["time"][8:10])
     assert shown.splitlines()[-1].split()[-2:] == [str(lead), "none"]
-    assert "leave no day" in cropsentry("replay", "past.csv", "--since", "2016-01-01", status=2).stderr
+
+
+def test_days_that_the_weather_lacks_are_refused(tmp_path, weather):
+    with pytest.raises(BadInput, match="leave no day"):
+        replay(configure(tmp_path, FIELD + OWNER), from_weather(weather), date(2016, 1, 1))

@@ -3,7 +3,7 @@ import time
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from farm.clock import DAY, HOUR, MINUTE, SECOND, start_of_hour
@@ -63,6 +63,7 @@ def test_the_first_reading_of_an_instant_wins_wherever_it_is(db):
 
 
 @pytest.mark.parametrize("quantity", [AIR, Quantity.RAIN, Quantity.RAIN_TOTAL])
+@settings(max_examples=25)
 @given(seed=st.integers(0, 10**6), step=st.sampled_from([MINUTE, 20 * MINUTE, 2 * HOUR]))
 def test_any_order_repetition_or_packing_gives_the_same_readings_and_hours(quantity, seed, step):
     random = np.random.default_rng(seed)

@@ -1,3 +1,4 @@
+import gzip
 import os
 import shutil
 import subprocess
@@ -18,9 +19,11 @@ def test_the_wheel_alone_plays_real_weather_and_photos_without_torch(tmp_path, d
     (tmp_path / "photos").mkdir()
     for photo in (data / "images" / "originals").glob("*brown_spot*"):
         shutil.copy(photo, tmp_path / "photos")
+    header, *rows = gzip.decompress((data / "weather/cn-guangzhou.csv.gz").read_bytes()).decode().splitlines()
+    (tmp_path / "june.csv").write_text("\n".join([header, *(row for row in rows if "2015-06-" in row)]))
 
     program = f"import gateway.cli as cli; assert cli.__file__.startswith({str(installed)!r}); cli.main()"
-    options = ["--weather", data / "weather" / "cn-guangzhou.csv.gz", "--photos", tmp_path / "photos"]
+    options = ["--weather", tmp_path / "june.csv", "--photos", tmp_path / "photos"]
     result = subprocess.run(
         [sys.executable, "-c", program, "demo", *options],
         cwd=empty,

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from gateway.daemon import hotline
 from tests.peers.channels import MailServer, Twilio
 from tests.peers.publisher import Publisher, stamp
 from tests.peers.servers import Daemon, mosquitto, wait_for
@@ -39,14 +40,20 @@ def two_weeks(publisher, sensor, humid_days):
         publisher.send(f"farm/{sensor}", {"time": stamp(when), **values})
 
 
-def test_blight_weather_brings_one_sms_and_one_mail_and_a_restart_no_more(tmp_path, cropsentry):
-    def status(kind):
-        rows = map(json.loads, cropsentry("status", "--json").stdout.splitlines())
-        return [row for row in rows if row["kind"] == kind]
+def test_blight_weather_brings_one_sms_and_one_mail_and_a_restart_no_more(tmp_path, call):
+    def status():
+        rows = [json.loads(line) for line in call("status", "--json").splitlines()]
+        levels = {row["field"]: row["level"] for row in rows if row.get("disease") == "late_blight"}
+        return levels, [row for row in rows if row["kind"] == "message"]
 
-    def level(field):
-        risks = {(row["field"], row["disease"]): row["level"] for row in status("risk")}
-        return risks.get((field, "late_blight"), "unknown")
+    def run_again(name):
+        """A run may be under way, so it takes two more to be sure of a whole one."""
+
+        def runs():
+            return next(job.runs for job in hotline.ask(tmp_path / "state").jobs if job.name == name)
+
+        before = runs()
+        wait_for(lambda: runs() >= before + 2, name)
 
     with ExitStack() as stack:
         twilio, mail, broker = (
@@ -57,10 +64,15 @@ def test_blight_weather_brings_one_sms_and_one_mail_and_a_restart_no_more(tmp_pa
         publisher = stack.enter_context(Publisher(broker.port))
         two_weeks(publisher, "hollow", humid_days=3)
         two_weeks(publisher, "ridge", humid_days=0)
-        wait_for(lambda: twilio.texts and mail.mails and level("ridge") != "unknown", "the warning")
+        wait_for(
+            lambda: twilio.texts and mail.mails and status()[0].get("ridge", "unknown") != "unknown",
+            "the warning",
+        )
         assert daemon.stop() == 0
         daemon.start()
-        time.sleep(6)  # three assessments
+        run_again("assessment")
+        run_again("sending by sms")
+        levels, messages = status()
         mapped = Path(f"/proc/{daemon.process.pid}/maps").read_text()
         assert daemon.stop() == 0
 
@@ -70,8 +82,8 @@ def test_blight_weather_brings_one_sms_and_one_mail_and_a_restart_no_more(tmp_pa
     assert len(text) <= 160
     assert letter["To"].endswith(("owner@example.org", "<owner@example.org>"))
     assert "late blight" in letter["Subject"]
-    assert len(status("message")) == 2
-    assert level("hollow") == "warning" != level("ridge")
+    assert len(messages) == 2
+    assert levels["hollow"] == "warning" != levels["ridge"]
     assert "Traceback" not in daemon.log
     assert "/numpy/" in mapped
     assert not [name for name in ("torch", "pandas", "sklearn", "matplotlib") if f"/{name}/" in mapped]

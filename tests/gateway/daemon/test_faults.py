@@ -12,7 +12,7 @@ import pytest
 from farm.clock import system_clock
 from gateway.config import load_config
 from gateway.daemon import hotline, monitor, porter, scheduler
-from gateway.daemon.jobs import Job
+from gateway.daemon.jobs import ASSESSING, Job
 from gateway.daemon.lifecycle import Daemon
 from gateway.daemon.scheduler import Runner, scheduled
 from gateway.web import server
@@ -215,6 +215,16 @@ def test_damage_while_running_is_mended_and_what_was_refused_comes_again(farm):
     db = open_store(farm.state)
     assert len(readings(db, "old")) == 99
     assert "All its data was saved" in told(db)[0]
+
+
+def test_a_heavy_job_waits_for_an_assessment(tmp_path):
+    runner = Runner(Job("job", timedelta(1), lambda *_: None, waits=True), tmp_path, system_clock)
+    with ASSESSING:
+        (thread := threading.Thread(target=runner.run)).start()
+        thread.join(0.2)
+        assert not runner.health.runs
+    thread.join()
+    assert runner.health.runs == 1
 
 
 @pytest.mark.parametrize("years", [-30, 30])
