@@ -2,10 +2,14 @@
 
 import time
 from array import array
+from collections import deque
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from itertools import takewhile
 
+from farm.clock import to_micros
+from farm.quality import REACH, confirmed
+from farm.readings import Series, between
 from store import blocks, log
 from store.database import Database
 from store.influx import cursor, lines
@@ -14,9 +18,9 @@ from store.influx.settings import InfluxSettings
 from store.marks import set_mark
 from store.outbox import messages_following
 from store.risks import changed_risks
-from store.snapshot import snapshot
+from store.snapshot import Snapshot, snapshot
 
-BATCH_LINES, MESSAGES_AT_ONCE = 5000, 500
+BATCH_LINES, BLOCKS_AT_ONCE, MESSAGES_AT_ONCE = 5000, 5, 500
 TURN_S = 3  # a long catch-up goes in turns, so that the daemon can stop between them
 
 
@@ -48,13 +52,11 @@ class Copier:
                 cursor.aim_at(db, f"{self._settings.url} {self._settings.org} {self._settings.bucket}")
                 self._copy_risks(db)
                 self._copy_messages(db)
-                if not self._copy_readings(db):
+                if not self._copy_readings(db, now):
                     self._rest = None
             except Unavailable as error:
-                self._rest, self._failure = (
-                    (now, max(self._settings.every, timedelta(seconds=error.wait_s))),
-                    error,
-                )
+                self._rest = now, max(self._settings.every, timedelta(seconds=error.wait_s))
+                self._failure = error
             set_mark(db, "failing", "InfluxDB", str(self._failure) if self._failure else None)
         if self._failure:
             raise self._failure.with_traceback(None)
@@ -87,28 +89,41 @@ class Copier:
             after, settling = messages[-1].id, len(settled) == len(messages)
         self._messages = pending
 
-    def _copy_readings(self, db: Database) -> bool:
+    def _copy_readings(self, db: Database, now: datetime) -> bool:
         """Returns whether it has caught up."""
         log.note_for_copy(db)
-        deadline = time.monotonic() + TURN_S
-        while spans := cursor.uncopied(db):
-            if time.monotonic() > deadline:
-                return False
+        deadline, waiting = time.monotonic() + TURN_S, deque(cursor.uncopied(db))
+        while waiting and time.monotonic() < deadline:
             batch: list[str] = []
-            copied = []
+            copied = {}
             with snapshot(db) as store:
-                for span in takewhile(lambda _: len(batch) < BATCH_LINES, spans):  # noqa: B023
-                    until = min(
-                        blocks.time_after(db, span.key, span.first, 5) or span.last + 1, span.last + 1
-                    )
-                    series = store.readings(span.key, span.first, until)
-                    batch += lines.reading_lines(self._farm, span.key, series[series["doubt"] == 0])
-                    copied.append((span, until))
+                while waiting and len(batch) < BATCH_LINES:
+                    span = waiting.popleft()
+                    until = blocks.time_after(db, span.key, span.first, BLOCKS_AT_ONCE) or span.last + 1
+                    if until <= span.last:
+                        waiting.appendleft(span._replace(first=until))
+                    series, until = _settled(store, span, min(until, span.last + 1), now)
+                    batch += lines.reading_lines(self._farm, span.key, series)
+                    copied[span.key] = span, until
             self._go_on()  # again, since these may have come during the turn
             self._write(batch)
-            cursor.advance(db, copied)
-        return True
+            cursor.advance(db, copied.values())
+        return not waiting
 
     def _write(self, batch: list[str]) -> None:
         for start in range(0, len(batch), BATCH_LINES):
             self._server.write(batch[start : start + BATCH_LINES])
+
+
+def _settled(store: Snapshot, span: cursor.Span, until: int, now: datetime) -> tuple[Series, int]:
+    """The span's sound readings up to `until` or sooner, and where they end.
+
+    A spike shows only once two more readings have come, and the server cannot take it back. So a leap waits.
+    """
+    series = store.readings(span.key, span.first - REACH, until + REACH)
+    series = series.compress(series["doubt"] == 0)
+    for known in (series, series[:-1]) if until > span.last else ():
+        leaps = known["time"][len(confirmed(span.key.quantity, known)) :]
+        if len(leaps) and abs(to_micros(now) - leaps.item(0)) < REACH:
+            until = max(span.first, min(until, leaps.item(0)))
+    return between(series, span.first, until), until

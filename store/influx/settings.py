@@ -34,8 +34,6 @@ class InfluxSettings(Section):
             raise ValueError("the url shows in logs; put user:password or the token in token_file")
         if self.token_file and not self.token:
             raise ValueError(f"{self.token_file} is empty; put the token in it")
-        if self.token and not self.token.get_secret_value().isprintable():
-            raise ValueError(
-                "the token has more than one line; keep only the token"
-            )  # an error would show it
+        if self.token and not self.token.get_secret_value().isprintable():  # the client's error would show it
+            raise ValueError("the token has more than one line; keep only the token")
         return self

@@ -75,6 +75,17 @@ def test_it_catches_up_after_a_weeks_outage_and_follows_late_readings(db, influx
     assert rows == [[WEEK[0] - MINUTE, 14.9], *map(list, zip(WEEK, VALUES, strict=True))]
 
 
+def test_a_spike_is_never_copied_and_a_real_leap_is_even_if_nothing_follows(db, influx):
+    values = [20, 20.1, 20.2, 45, 20.3, 20.4, 20.5, 45, 45, 20.6, 20.7, 30, 30.1, 30.2, 30.3, 15]
+    with closing(Copier(InfluxSettings(url=url(influx)), "Valley Farm")) as copier:
+        for minute, value in enumerate(values):
+            hear(db, "air", to_micros(now := NOW + timedelta(minutes=minute)), value)
+            copier.run(db, now)
+        copier.run(db, now + timedelta(hours=6))
+    copied = [value for _, value in query(influx, "SELECT air_temperature FROM reading")]
+    assert copied == [value for value in values if value != 45]
+
+
 def test_risks_messages_and_odd_names_arrive_as_they_are(db, influx):
     name = 'north, "low"=1 é'
     day = DayRisk(NOW.date(), NOW, Level.HIGH, 7, Reason("wet"), 0.8, None, None)
