@@ -8,6 +8,9 @@ CREATE TABLE risks (
     PRIMARY KEY (field, disease)
 );
 
+-- How each field stood at the last assessment, so that showing the farm does not weigh it all again.
+CREATE TABLE standings (field TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
+
 CREATE TABLE episodes (
     field TEXT NOT NULL,
     subject TEXT NOT NULL,
@@ -47,6 +50,7 @@ CREATE INDEX outbox_by_time ON outbox (created);
 CREATE INDEX outbox_by_recipient ON outbox (recipient, created);
 CREATE INDEX outbox_sent ON outbox (sent);
 CREATE INDEX outbox_unsettled ON outbox (channel) WHERE due IS NOT NULL;
+CREATE INDEX outbox_undelivered ON outbox (id) WHERE body ->> 'state' IN ('failed', 'dropped', 'logged');
 
 CREATE TABLE records (
     field TEXT NOT NULL,
