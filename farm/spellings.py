@@ -2,7 +2,7 @@
 
 import re
 from datetime import timedelta
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from farm.clock import DAY, SECOND
@@ -78,7 +78,12 @@ class Count(NamedTuple):
 
 def find_spelling(text: str) -> Calendar | Count | None:
     """None if this is no date."""
-    text = text.strip().lower().replace("−", "-")
+    return _spelling(re.sub(r"(?<=..)[0-9]", "0", text.strip().lower().replace("−", "-")))
+
+
+@lru_cache(256)
+def _spelling(text: str) -> Calendar | Count | None:
+    """Of a text's digits, only the first two bear on its spelling."""
 
     def digits(match: re.Match[str], group: int = 0) -> Digits:
         start = len(re.findall("[0-9]", text[: match.start(group)]))

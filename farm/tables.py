@@ -54,7 +54,8 @@ def text_opener(path: Path) -> Opener:
         return csv_opener(workbook_rows(path))
     open_file = gzip.open if magic.startswith(b"\x1f\x8b") else open
     with open_file(path, "rb") as packed:
-        cells = re.split(rb"[,;\t\r\n]", packed.read(HEAD_SIZE))[:-1]
+        head = packed.read(HEAD_SIZE)
+    cells = [] if head.isascii() else re.split(rb"[,;\t\r\n]", head)[:-1]
     words = b" ".join(cell for cell in cells if not cell.isascii())  # digits would drown the few that tell
     encoding = chardet.detect(words, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
     return lambda: open_file(path, "rt", encoding=encoding, errors="replace", newline="")

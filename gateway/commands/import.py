@@ -11,6 +11,7 @@ import typer
 from farm.clock import format_time, from_micros, system_clock, to_micros
 from farm.dates import DateOrder
 from farm.errors import BadInput
+from farm.memory import map_large_blocks
 from gateway.config import load_config, load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json
 from sensors.loggers.importing import Outcome, Progress, import_file
@@ -58,6 +59,7 @@ def main(
     json: JsonOption = False,
 ) -> None:
     """Read a logger's file into the store, and show what each column was taken for."""
+    map_large_blocks()
     settings = load_config_if_any(config) if dry_run else load_config(config)
     state_dir = settings.state_dir if settings and not dry_run else None
     choices = [parse_choice(text) for text in column or ()]

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from copy import copy
 from typing import Self
 
@@ -24,13 +25,17 @@ from sensors.loggers.sheet import Sheet
 
 _MISSING = ["", "-", "--", "---", "NA", "N/A", "null", "NULL", "None", "unknown", "unavailable"]
 
+Codes = NDArray[np.integer]
+
 
 class Block:
     """Some columns of some rows."""
 
-    def __init__(self, sheet: Sheet, text: str, positions: Collection[int]) -> None:
+    def __init__(self, sheet: Sheet, number: int, text: str, positions: Collection[int]) -> None:
+        self.number = number  # among the file's blocks
         self.overlong: list[list[str]] = []  # rows with more cells than the header, which are left out
         self.garbled: dict[int, dict[int, str]] = {}  # by column and row: cells with digits but no number
+        self._coded: dict[int, tuple[pa.Array, Codes]] = {}
         try:
             self._table = _parse(sheet, text, positions)
         except pa.ArrowInvalid:
@@ -41,8 +46,14 @@ class Block:
 
     def head(self, rows: int) -> Self:
         head = copy(self)
-        head._table = self._table.slice(0, rows)
+        head._table, head._coded, head.garbled = self._table.slice(0, rows), {}, {}
         return head
+
+    def shrink(self, positions: Collection[int]) -> int:
+        """Keep only what `numbers` needs for these columns: a byte or two a cell. Returns the bytes."""
+        self._coded = {position: self._code(position) for position in positions}
+        self._table = self._table.select([])
+        return sum(texts.nbytes + codes.nbytes for texts, codes in self._coded.values())
 
     def row(self, index: int) -> dict[int, str]:
         (cells,) = self._table.slice(index, 1).to_pylist()
@@ -61,27 +72,35 @@ class Block:
         padded[np.arange(width) < lengths[:, None]] = letters
         return padded.view(f"S{width}").ravel()
 
-    def distinct(self, position: int) -> tuple[list[str], NDArray[np.int32]]:
+    def distinct(self, position: int) -> tuple[list[str], Codes]:
         """The different texts in a column, and which of them each row has."""
-        encoded = pc.dictionary_encode(self._column(position), null_encoding="encode")
-        codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
-        return [(text or "").strip() for text in encoded.dictionary.to_pylist()], codes
+        texts, codes = self._code(position)
+        return [(text or "").strip() for text in texts.to_pylist()], codes
 
     def numbers(self, position: int, decimal_mark: str) -> Floats:
-        """NaN where a cell holds none."""
+        """NaN where a cell holds none. Readings repeat, so there are few different ones to parse."""
         if decimal_mark == ".":
-            try:
-                return _as_floats(self._column(position).cast(pa.float64()))
-            except pa.ArrowInvalid:
-                pass
-        texts, codes = self.distinct(position)  # readings repeat, so there are few to parse one by one
+            plain, codes = self._code(position)
+            with suppress(pa.ArrowInvalid):
+                return _as_floats(plain.cast(pa.float64())).take(codes)
+        texts, codes = self.distinct(position)
         numbers = np.array([parse_number(text, decimal_mark) for text in texts])
         garbled = [code for code in np.flatnonzero(np.isnan(numbers)) if re.search(r"\d", texts[code])]
         if garbled:
             self.garbled[position] = {
                 int(row): texts[codes[row]] for row in np.flatnonzero(np.isin(codes, garbled))
             }
-        return numbers[codes]
+        return numbers.take(codes)
+
+    def _code(self, position: int) -> tuple[pa.Array, Codes]:
+        if position not in self._coded:
+            encoded = pc.dictionary_encode(self._column(position), null_encoding="encode")
+            codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(encoded))
+            self._coded[position] = (
+                encoded.dictionary,
+                codes.astype(np.min_scalar_type(len(encoded.dictionary))),
+            )
+        return self._coded[position]
 
     def _column(self, position: int) -> pa.Array:
         column = self._table[str(position)]

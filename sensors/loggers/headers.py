@@ -1,6 +1,7 @@
 """What a column holds, going by its header."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from farm.quantities import Quantity
@@ -60,6 +61,7 @@ _ONLY_IN_FILES = {
     },
 }
 
+_OWN = {quantity.replace("_", " "): quantity for quantity in Quantity}
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _PROCESSING = re.compile(r"(?:[ _]+\(?(?:avg|tot|smp|mean|wvc|wvt|ch\d+|\d+)\)?)+$", re.IGNORECASE)
 _SUFFIX = re.compile(r"(?:temp|air_?t|soil_?t)([cf])(?![a-z])|[°º]\s*([cf])\b", re.IGNORECASE)
@@ -70,10 +72,10 @@ _TENTHS = re.compile(r"(?:in )?(?:0[.,]1|1/10) *(.+)")
 
 def own_quantity(header: str) -> Quantity | None:
     """The quantity, if the header is just its name."""
-    name = plain_text(header).replace(" ", "_")
-    return Quantity(name) if name in tuple(Quantity) else None
+    return _OWN.get(plain_text(header))
 
 
+@lru_cache(1024)
 def find_quantity(header: str) -> Quantity | None:
     if quantity := own_quantity(header):
         return quantity
@@ -103,6 +105,7 @@ def is_per_step(quantity: Quantity, unit: Unit) -> bool:
     return any(unit.name.removeprefix("0.1 ") == other.name for other in PER_STEP.get(quantity, ()))
 
 
+@lru_cache(1024)
 def stated_unit(quantity: Quantity, header: str) -> Unit | None:
     """The unit in a header: in brackets, at its end, or else anywhere in it."""
     header = _MANGLED.sub("°", header)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from farm.text import plain_text
@@ -212,7 +213,7 @@ _HOBOLINK = re.compile(r"([^(]+) \(([^()]* \d+:[-\w]+)\), ([^,]+), (.+)")
 
 def explain(headers: Sequence[str]) -> list[str]:
     """The headers, with those of a known make put in plain words."""
-    plain = [plain_text(header) for header in headers]
+    plain = tuple(map(plain_text, headers))
     headers = [
         match.expand(r"\1, \3 (\2, LBL: \4)") if (match := _HOBOLINK.fullmatch(each)) else each
         for each in headers
@@ -226,11 +227,12 @@ def explain(headers: Sequence[str]) -> list[str]:
 
 def stamps_the_start(headers: Sequence[str]) -> bool:
     """Whether the file's make gives each total the time at which it began."""
-    make = _make_of([plain_text(header) for header in headers])
+    make = _make_of(tuple(map(plain_text, headers)))
     return bool(make and make.opening)
 
 
-def _make_of(plain: Sequence[str]) -> Make | None:
+@lru_cache(16)
+def _make_of(plain: tuple[str, ...]) -> Make | None:
     for make in MAKES:
         if all(any(re.fullmatch(code, name) for name in plain) for code in make.signature.split(",")):
             return make

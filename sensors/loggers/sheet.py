@@ -112,11 +112,11 @@ def _head(open_text: Opener) -> str:
 
 
 def _filled(row: Row) -> int:
-    return sum(map(bool, row.cells))
+    return len(row.cells) - row.cells.count("")
 
 
-def _values(row: Row) -> int:
-    return sum(len(cell) < 64 and bool(_VALUE.fullmatch(cell)) for cell in row.cells)
+def _has_values(row: Row) -> bool:
+    return any(len(cell) < 64 and bool(_VALUE.fullmatch(cell)) for cell in row.cells)
 
 
 def _find_header(rows: list[Row]) -> Row | None:
@@ -131,16 +131,16 @@ def _find_header(rows: list[Row]) -> Row | None:
     worded = [
         row
         for row in rows
-        if _filled(row) + (not row.cells[0]) >= least  # pandas leaves its index unnamed
+        if not any(cell[:1].isdigit() and _VALUE.fullmatch(cell[:64]) for cell in row.cells[:3])
+        and _filled(row) + (not row.cells[0]) >= least  # pandas leaves its index unnamed
         and not any(_ANNOTATION.match(cell) for cell in row.cells)
-        and not any(cell[:1].isdigit() and _VALUE.fullmatch(cell[:64]) for cell in row.cells[:3])
         and 3 * sum(bool(_NUMBER.fullmatch(cell)) for cell in row.cells) <= _filled(row)
     ]
     return max(worded, key=score, default=None)
 
 
 def _body(rows: list[Row], top: Row) -> list[Row]:
-    return [row for row in rows if row.line > top.line and _values(row)]
+    return [row for row in rows if row.line > top.line and _has_values(row)]
 
 
 def _with_upper_row(upper: list[str], names: list[str]) -> list[str]:

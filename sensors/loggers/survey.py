@@ -1,12 +1,13 @@
 """A first pass over a file, for what only the whole of it can tell: its times, its series and their sizes.
 
-Nothing is stored until this has found the file sound. It keeps a few bytes a row, and samples of the values.
+Nothing is stored until this has found the file sound. It keeps a few bytes a row, and the first values.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from functools import cached_property
+from itertools import islice
 from zlib import crc32
 
 import numpy as np
@@ -39,6 +40,7 @@ from sensors.loggers.zones import standard_time, to_utc
 MAX_ROWS = 50_000_000
 SAMPLE_SIZE = 2000  # values of each series from each block
 TOLERATED = 0.01  # the share of rows that may be damaged, as by a power cut, before the file is refused
+KEPT_BYTES = 24_000_000  # of values, which then need not be parsed a second time
 NO_GROUP = -1  # of a row that is left out
 
 # Loggers' codes for "no value".
@@ -106,10 +108,15 @@ class Survey:
         self.complaint = ""  # about the first damaged row
         self._last_stamp = b""
 
+        self._kept: list[Block] = []
+        room = KEPT_BYTES
         times, groups, local = bytearray(), bytearray(), bytearray()  # these grow in place
-        for block in one_ahead(self.blocks({*self._timing, *self.labels.positions, *self.positions})):
+        for block in one_ahead(self._parse({*self._timing, *self.labels.positions, *self.positions})):
             for kept, part in zip((times, groups, local), self._scan(block), strict=True):
                 kept += part.data
+            if room > 0:
+                room -= block.shrink(self.positions)
+                self._kept.append(block)
             if len(local) > MAX_ROWS:
                 raise BadInput(f"it has over {MAX_ROWS:,} rows; split it")
         self.times, self.groups = np.frombuffer(times, np.int64), np.frombuffer(groups, np.int16)
@@ -130,7 +137,10 @@ class Survey:
         return f"{self.rows} {crc32(repr((self.sheet.examples, self._last_stamp)).encode()):x}"
 
     def blocks(self, positions: set[int]) -> Iterator[Block]:
-        return filter(len, (Block(self.sheet, text, positions) for text in self.sheet.blocks()))
+        """For a later pass, over the values in these columns."""
+        yield from self._kept
+        if sum(map(len, self._kept)) < len(self.times):
+            yield from self._parse(positions, skip=self._kept[-1].number + 1)
 
     def values(self, block: Block, position: int) -> Floats:
         values = block.numbers(position, self.decimal_mark)
@@ -140,9 +150,13 @@ class Survey:
             values[odd[np.isin(values[odd], _SENTINELS) | np.isinf(values[odd])]] = np.nan
         return values
 
+    def _parse(self, positions: set[int], skip: int = 0) -> Iterator[Block]:
+        texts = islice(enumerate(self.sheet.blocks()), skip, None)
+        return filter(len, (Block(self.sheet, number, text, positions) for number, text in texts))
+
     def _find_order(self) -> DateOrder:
         undecided = [as_texts([])]
-        for block in self.blocks(self._timing):
+        for block in self._parse(self._timing):
             if order := find_order(texts := self.time_columns.texts(block)):
                 return order
             undecided.append(texts[np.unique(texts.astype("S11"), return_index=True)[1]])  # about one a day

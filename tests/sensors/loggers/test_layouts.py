@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from farm.errors import BadInput
-from sensors.loggers import sheet
+from sensors.loggers import sheet, survey
 from tests.farm.workbooks import write_workbook
 
 EXPECTED = {
@@ -123,8 +123,9 @@ def test_a_workbook(read, tmp_path):
     assert read(tmp_path / "log.xlsx") == EXPECTED
 
 
-@pytest.mark.parametrize("size", [1, 7, 40])
-def test_where_blocks_end_changes_nothing(read, monkeypatch, size):
+@pytest.mark.parametrize(("size", "kept"), [(1, 1), (7, 30), (40, 10**6)])
+def test_where_blocks_end_and_how_many_are_kept_changes_nothing(read, monkeypatch, size, kept):
+    monkeypatch.setattr(survey, "KEPT_BYTES", kept)
     monkeypatch.setattr(sheet, "BLOCK_SIZE", size)
     quoted = (
         'Time,Temp (°C),RH,Note\r\n2024-03-15 10:00,20,80,"a\r\n\r\nb"\r\n\r\n2024-03-15 11:00,22.5,75,\r\n'
