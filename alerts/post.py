@@ -55,7 +55,9 @@ def worded(db: Database, words: Words, message: Message) -> Message:
     if message.channel != "email":
         return replace(message, text=sms.cheapest(text))
     if message.purpose == "admin":
-        return replace(message, text=text, title=words.say("title.admin", farm=words.setup.farm.name))
+        title = words.say("title.admin", farm=words.setup.farm.name)
+        folded = [news.detail for news in message.news if news.detail not in text]
+        return replace(message, text=text, title=title, details="\n".join(folded))
     parts = []
     for item in message.news:
         decision = decision_behind(db, item, words.now)
@@ -72,7 +74,7 @@ def worded(db: Database, words: Words, message: Message) -> Message:
 def _post_stream(db: Database, setup: Setup, name: str, stream: list[News], now: datetime) -> None:
     while stream := _without_lone_riders(db, name, stream):
         holds = _holds(db, setup, name, stream, now)
-        ready = [news for news, hold in zip(stream, holds, strict=True) if not hold]
+        ready = {news for news, hold in zip(stream, holds, strict=True) if not hold}
         if not ready:
             for news, hold in zip(stream, holds, strict=True):
                 log_decision(
@@ -83,10 +85,11 @@ def _post_stream(db: Database, setup: Setup, name: str, stream: list[News], now:
         _, going = words.fit(stream)
         if stream[0].priority == Priority.ADMIN and "sms" not in _admin_addresses(db, setup, name):
             going = stream  # an e-mail has room for all
-        elif not set(going) & set(ready):
-            _, going = words.fit(ready)
+        elif ready.isdisjoint(going):
+            _, going = words.fit(news for news in stream if news in ready)
         _queue(db, words, name, going, min(news.priority for news in going if news in ready))
-        stream = [news for news in stream if news not in going]
+        gone = set(going)
+        stream = [news for news in stream if news not in gone]
 
 
 def _without_lone_riders(db: Database, name: str, stream: list[News]) -> list[News]:
@@ -137,7 +140,7 @@ def _queue(db: Database, words: Words, name: str, going: Sequence[News], priorit
         episodes.settle(db, name, news)
         reason = f"queued by {' and '.join(found)}" if found else "not sent: they have replied STOP"
         add_decision(db, Decision(now, news.field, news.subject, news.level, reason, (), name))
-        episode = episodes.episodes(db, news.field).get(news.subject)
+        episode = episodes.find_episode(db, news)
         if episode and found and news.kind not in (Kind.WATCH, Kind.CLEAR):
             episodes.save_episode(db, replace(episode, told=now))
 

@@ -9,7 +9,7 @@ from alerts.wording import Words
 from farm.news import Alarm, Kind, Message, News, State
 from farm.spans import DAY, WEEK
 from store.database import Database
-from store.episodes import episodes
+from store.episodes import find_episode
 from store.outbox import messages_after
 
 STALE_AFTER = timedelta(hours=6)
@@ -27,7 +27,13 @@ def freshen(db: Database, setup: Setup, message: Message, now: datetime) -> Mess
     if not message.news:
         return _dropped(message, "it waited more than a day") if now - message.created > DAY else message
     later = [news for each in messages_after(db, message) for news in each.news]
-    unsaid = [news for news in message.news if not any(_replaces(newer, news) for newer in later)]
+    # News of the weather does not say that the disease was found.
+    said = {
+        (news.field, news.subject, found) for news in later for found in (False, news.level == Alarm.FOUND)
+    }
+    unsaid = [
+        news for news in message.news if (news.field, news.subject, news.level == Alarm.FOUND) not in said
+    ]
     if not unsaid:
         return _dropped(message, "a later message has newer news")
     current = tuple(fresh for news in unsaid if (fresh := _today(db, news, now)))
@@ -37,14 +43,8 @@ def freshen(db: Database, setup: Setup, message: Message, now: datetime) -> Mess
     return worded(db, words, replace(message, news=current, worded=now))
 
 
-def _replaces(newer: News, news: News) -> bool:
-    """News of the weather does not say that the disease was found."""
-    same = (newer.field, newer.subject) == (news.field, news.subject)
-    return same and (newer.level == Alarm.FOUND or news.level != Alarm.FOUND)
-
-
 def _today(db: Database, news: News, now: datetime) -> News | None:
-    episode = episodes(db, news.field).get(news.subject)
+    episode = find_episode(db, news)
     episode = episode if episode and episode.level >= Alarm.WARNING else None
     if news.ahead and not news.since and now - news.ahead > DAY:  # a forecast whose day has passed
         return replace(news, since=news.ahead, ahead=None) if episode and episode.occurred else None

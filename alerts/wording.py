@@ -15,6 +15,7 @@ from farm.settings import plain_word
 from farm.text import one_line
 
 LONGEST_NAME = 32
+MOST_ALIKE = 3  # of the admin's notices, that are each spelt out
 IMPORTANCE = {kind: place for place, kind in enumerate(Kind)}
 # Kinds that can share a sentence when room is short.
 PLAIN_WARNINGS = (Kind.STANDS_OUT, Kind.WORSE, Kind.WARNING, Kind.REMINDER, Kind.USUAL)
@@ -46,7 +47,7 @@ class Words:
         while len(held) > 2 and held[-1].rides and not self.fits(self._dated(held, self._actions(held)[-1])):
             held.pop()  # a crowd of reminders must not cost the news its days
         while not self.fits(text := self.text(held)) and len(held) > 1:
-            held = [item for item in held if item.kind is not held[-1].kind] or held[:-1]
+            held = [item for item in held if _topic(item) != _topic(held[-1])] or held[:-1]
         return text, held
 
     def text(self, news: Sequence[News]) -> str:
@@ -99,7 +100,7 @@ class Words:
         """From the fullest to the shortest."""
         news = sorted(news, key=lambda item: IMPORTANCE[item.kind])
         if news[0].kind is Kind.ADMIN:
-            yield self.say("admin", farm=clean(self.setup.farm.name), text=" ".join(n.detail for n in news))
+            yield self.say("admin", farm=clean(self.setup.farm.name), text=" ".join(_notices(news)))
             return
         actions = self._actions(news)
         for action in actions:
@@ -210,6 +211,20 @@ class Words:
 def clean(name: str, longest: int = LONGEST_NAME) -> str:
     """On one line, without control characters, and short enough to leave room for the news."""
     return one_line(name)[:longest]
+
+
+def _topic(item: News) -> str:
+    """What is left out together when room is short: a kind of news, or of the admin's notices."""
+    return item.subject.partition(":")[0] if item.kind is Kind.ADMIN else item.kind
+
+
+def _notices(news: Sequence[News]) -> Iterator[str]:
+    """A dead bridge silences every sensor, and one sentence can stand for them all."""
+    topics: dict[str, list[str]] = {}
+    for item in news:
+        topics.setdefault(_topic(item), []).append(item.detail)
+    for alike in topics.values():
+        yield from alike if len(alike) <= MOST_ALIKE else [f"{alike[0]} +{len(alike) - 1} like it."]
 
 
 def _brief_key(item: News) -> str:

@@ -13,6 +13,11 @@ def episodes(db: Database, field: str) -> dict[str, Episode]:
     return {episode.subject: episode for episode in load(Episode, rows)}
 
 
+def find_episode(db: Database, news: News) -> Episode | None:
+    rows = db.execute("SELECT body FROM episodes WHERE field = ? AND subject = ?", (news.field, news.subject))
+    return next(iter(load(Episode, rows)), None)
+
+
 def fields_with_episode(db: Database, subject: str) -> set[str]:
     return {field for (field,) in db.execute("SELECT field FROM episodes WHERE subject = ?", (subject,))}
 

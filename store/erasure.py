@@ -110,4 +110,4 @@ def _erase_rows(db: Database, person: Person) -> None:
     for each in load(Message, db.execute(about, subjects)):
         news = tuple(item for item in each.news if item.subject not in subjects)
         text = " ".join([*(item.detail for item in news), NOBODY])
-        save_message(db, replace(each, news=news, text=text))
+        save_message(db, replace(each, news=news, text=text, details=""))

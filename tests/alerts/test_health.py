@@ -84,6 +84,15 @@ def test_after_a_power_cut_a_slow_sensor_gets_time_to_report(db, tmp_path):
     assert watch(db, config, range(97, 110), every=6) == []
 
 
+@pytest.mark.parametrize("email", ["", EMAIL], ids=["sms", "email"])
+def test_a_dead_bridge_is_one_message(db, tmp_path, email):
+    names = [f"s{number}" for number in range(500)]
+    watch(db, configure(tmp_path, NORTH.replace('["air"]', str(names)) + OWNER + email), [0, 12, 24, 30])
+    (message,) = recent_messages(db)
+    assert message.text == "Valley gateway: Sensor s0 has never been heard. +499 like it."
+    assert ("Sensor s499 has" in message.details) == bool(email)
+
+
 def test_a_blip_is_not_told_and_failing_email_is_told_by_sms(db, tmp_path):
     config = configure(tmp_path, OWNER + EMAIL)
     for hour, fault in enumerate(["refused", None, "refused"]):
