@@ -15,12 +15,19 @@ ERROR_GROWTH_PER_DAY = 0.25
 SHARED_ERROR = 0.5  # the correlation of its errors with ours
 
 _BAND_IN_DEVIATIONS = float(np.ptp(normal_scores(LEVELS[[P10, P90]])))
+# A bias is fitted as a share of the regional value, a constant, and two daily waves. All but the constant are
+# held back.
+_CLOCK = 2 * np.pi / 24 * np.arange(24)
+_DAILY = np.column_stack(
+    [np.ones(24), np.sin(_CLOCK), np.cos(_CLOCK), np.sin(2 * _CLOCK), np.cos(2 * _CLOCK)]
+)
+_STIFFNESS = np.diag([6, 0, 3, 3, 3, 3])
 
 
 def blend(quantiles: Singles, measured: Weather, regional: Weather, issued: int) -> Singles:
     """Weigh the two forecasts for the hours after `measured` by the inverse of their variances."""
     hours = range(measured.hours.stop, measured.hours.stop + LEAD_HOURS)
-    growth = 1.2 + ERROR_GROWTH_PER_DAY * np.maximum(np.array(hours) - issued, 0) / 24
+    growth = 1.2 + ERROR_GROWTH_PER_DAY * np.maximum(np.arange(hours.start, hours.stop) - issued, 0) / 24
     shift, widen = np.zeros(quantiles.shape[:2]), np.ones(quantiles.shape[:2])
     for row, quantity in enumerate(FORECAST):
         if (
@@ -58,12 +65,10 @@ def _localise(quantity: Quantity, measured: Weather, regional: Weather) -> tuple
     both = np.isfinite(gap)
     if both.sum() < LEAST_HOURS:
         return None
-    clock = 2 * np.pi / 24 * np.array(hours)
     level = (there - there[both].mean()) / (there[both].std() + 1e-3)
-    waves = [wave(turns * clock) for turns in (1, 2) for wave in (np.sin, np.cos)]
-    terms = np.stack([np.ones(len(hours)), level, *waves], axis=1)
-    stiffness = np.diag([0, 6, 3, 3, 3, 3])
-    fitted = terms @ np.linalg.solve(terms[both].T @ terms[both] + stiffness, terms[both].T @ gap[both])
+    terms = np.column_stack([level, _DAILY[np.arange(hours.start, hours.stop) % 24]])
+    known = terms[both]
+    fitted = terms @ np.linalg.solve(known.T @ known + _STIFFNESS, known.T @ gap[both])
     # A fit to a day or two looks better than it is.
     error = (gap - fitted)[both].std() * (1 + 2 * LEAST_HOURS / both.sum())
     return (there + fitted)[-LEAD_HOURS:], float(error)
