@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -42,6 +43,27 @@ def cropsentry(tmp_path):
         )
         assert result.returncode == status, result.stderr
         assert "Traceback" not in result.stderr
+        return result
+
+    return run
+
+
+@pytest.fixture
+def in_process(tmp_path, monkeypatch):
+    """The same without a process of its own, which saves a second."""
+    from typer.testing import CliRunner
+
+    from farm.errors import Failure
+    from gateway.cli import build_app
+
+    def run(*arguments, stdin=None, status=0):
+        monkeypatch.chdir(tmp_path)
+        words = list(map(str, arguments))
+        try:
+            result = CliRunner().invoke(build_app(words), words, stdin, catch_exceptions=False)
+        except Failure as error:
+            result = SimpleNamespace(exit_code=error.exit_status, stdout="", stderr=str(error))
+        assert result.exit_code == status, result.stderr
         return result
 
     return run

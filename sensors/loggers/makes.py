@@ -203,10 +203,6 @@ MAKES = (
     Make("KMA", r"지점", {r"강수량 mm": RAIN_OR_BLANK}),
 )
 
-# WeeWX's `usUnits`: the units of temperature, rain and wind.
-WEEWX_UNITS = {1: ("°F", "in", "mph"), 16: ("°C", "cm", "km/h"), 17: ("°C", "mm", "m/s")}
-
-
 # HOBOlink puts the station's name last, where its words would pass for part of the measurement's.
 _HOBOLINK = re.compile(r"([^(]+) \(([^()]* \d+:[-\w]+)\), ([^,]+), (.+)")
 

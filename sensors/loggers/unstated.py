@@ -11,8 +11,9 @@ from farm.quantities import Quantity
 from farm.text import plain_text
 from farm.weather import Floats
 from sensors.loggers.headers import file_unit, find_quantity, own_quantity, stated_unit
-from sensors.loggers.makes import CONSOLE_WIND, WEEWX_UNITS
+from sensors.loggers.makes import CONSOLE_WIND
 from sensors.loggers.survey import Track
+from sensors.payloads.families.weewx import UNIT_SYSTEMS
 from sensors.words import Word, find_words
 
 _SPEEDS = {"mph": 1.0, "km/h": 1.609344, "m/s": 0.44704, "kn": 0.868976}  # one mph in each
@@ -43,11 +44,11 @@ class Evidence:
                     return "min"
                 return "%" if own and 60 < top <= 100 else None
             case Quantity.RAIN | Quantity.RAIN_TOTAL:
-                return self._weewx[1] or self._rain(track, own)
+                return self._weewx[2] or self._rain(track, own)
             case Quantity.WIND_SPEED if track.header == CONSOLE_WIND:
                 return _whole_mph(track.sample)
             case Quantity.WIND_SPEED:
-                return self._weewx[2] or ("m/s" if own and self._metric_names else None)
+                return self._weewx[1] or ("m/s" if own and self._metric_names else None)
             case Quantity.SOLAR_RADIATION:
                 return "W/m²" if own or 50 < top < 1500 else None
             case Quantity.BATTERY:
@@ -65,9 +66,7 @@ class Evidence:
             return "K"
         if 55 < high < 135 and middle > 45 and not (middle == high == 85):  # 85 is a probe's code for a fault
             return "°F"
-        if own and not self._system:
-            return "°C"
-        if scale := self._system or _by_grain(track.sample):
+        if scale := self._dew_point_scale or ("°C" if own else _by_grain(track.sample)):
             return scale
         if self._beside("°F") or self._inches or high > 50:
             return None
@@ -101,16 +100,16 @@ class Evidence:
 
     @cached_property
     def _weewx(self) -> Sequence[str | None]:
+        """The units of temperature, wind and rain, where the file has WeeWX's code for them."""
         codes = {
             code for track in self._tracks if plain_text(track.name) == "usunits" for code in track.sample
         }
         if len(codes) > 1:
             raise BadInput("its rows are in several unit systems; convert it to one with WeeWX first")
-        return WEEWX_UNITS.get(int(codes.pop()) if codes else 0, (None, None, None))
+        return UNIT_SYSTEMS.get(int(codes.pop()) if codes else 0, (None, None, None))
 
     @cached_property
-    def _system(self) -> str | None:
-        """°C or °F, if the dew point shows which."""
+    def _dew_point_scale(self) -> str | None:
         air, humidity = self._first(Quantity.AIR_TEMPERATURE), self._first(Quantity.RELATIVE_HUMIDITY)
         for track in self._tracks:
             dew = Word.DEW_POINT in find_words(track.header)

@@ -3,7 +3,19 @@
 import re
 from functools import lru_cache
 
-from sensors.payloads.keys import AIR, BATTERY, HUMIDITY, LEAF, MOISTURE, RAIN_TOTAL, SOIL, SUN, WIND, key
+from sensors.payloads.keys import (
+    AIR,
+    BATTERY,
+    HUMIDITY,
+    LEAF,
+    MOISTURE,
+    RAIN_TOTAL,
+    SOIL,
+    SUN,
+    WIND,
+    Keys,
+    key,
+)
 from sensors.payloads.message import Body, Message
 from sensors.payloads.names import keys_named
 from sensors.payloads.syntax import to_number
@@ -51,7 +63,8 @@ _KEYS = {
 _LONGEST_KEY = 64
 _RANKS = {name: rank for rank, name in enumerate(_KEYS)}
 
-_SPARE = re.compile(r"(?i)temp.*ds|bat|.*_(mutation|change)")
+# A spare probe may be anywhere, a battery has been read, and a change is no level.
+_NOT_BY_NAME = re.compile(r"(?i)temp.*ds|bat|.*_(mutation|change)")
 
 _CONDUCTIVITY = {"electricity", "electricity_error", "ec", "conductivity"}
 _SOIL_SIGNS = {"moisture", "moisture_error", "soil_moisture", *_CONDUCTIVITY}
@@ -105,19 +118,11 @@ def _read_row(message: Message, sensor: str, row: Body, time: int | None, model:
     spelt = {_plain(name[:_LONGEST_KEY]): name for name in reversed(list(row))}
     keys = {spelt[name]: _KEYS[name] for name in sorted(spelt.keys() & _KEYS.keys(), key=_RANKS.__getitem__)}
     if all(entry.quantity is BATTERY for entry in keys.values()):  # another maker's, with names of its own
-        keys |= {name: entry for name, entry in keys_named(row).items() if not _SPARE.match(name)}
+        keys |= {name: entry for name, entry in keys_named(row).items() if not _NOT_BY_NAME.match(name)}
 
-    if errors := [name for name in spelt if name.endswith("_error")]:
+    if failed := any(name.endswith("_error") for name in spelt):
         message.refuse("it reports a failed probe")
-    if errors and "temperature" in row:
-        keys["temperature"] = keys["temperature"]._replace(sentinels=_MILESIGHT_FAILURES)
-    if any(entry.quantity is HUMIDITY and to_number(row[name]) == 6553.5 for name, entry in keys.items()):
-        # With its air probe unplugged, Dragino sends 0xFFFF for both.
-        keys |= {name: entry._replace(sentinels=(-0.1,)) for name, entry in keys.items()}
-    if row.get("s_flag", row.get("Sensor_flag")) == 0:  # Dragino's soil probe is not connected
-        soil = [name for name, entry in keys.items() if entry.quantity in (SOIL, MOISTURE)]
-        if all(to_number(row[name]) == 0 for name in soil):
-            keys |= {name: keys[name]._replace(sentinels=(0,)) for name in soil}
+    keys |= _with_sentinels(row, keys, failed)
     if "battery" in row and (to_number(row["battery"]) or 0) % 1:  # other makers put volts under this key
         keys["battery"] = _KEYS["battery_voltage"]
 
@@ -128,6 +133,19 @@ def _read_row(message: Message, sensor: str, row: Body, time: int | None, model:
     message.take(sensor, row, keys, time, buried and "air_temperature" not in spelt)
     if (status := row.get("Bat_status")) is not None:
         message.flag_battery(sensor, status in (0, 1) or "low" in str(status).lower())
+
+
+def _with_sentinels(row: Body, keys: Keys, failed: bool) -> Keys:
+    """The keys whose values may be failure codes, going by the rest of the row."""
+    soil = [name for name, entry in keys.items() if entry.quantity in (SOIL, MOISTURE)]
+    if failed and "temperature" in row:
+        return {"temperature": keys["temperature"]._replace(sentinels=_MILESIGHT_FAILURES)}
+    # Dragino's air probe sends 0xFFFF when it is unplugged, and its soil probe zeros.
+    if any(entry.quantity is HUMIDITY and to_number(row[name]) == 6553.5 for name, entry in keys.items()):
+        return {name: entry._replace(sentinels=(-0.1,)) for name, entry in keys.items()}
+    if row.get("s_flag", row.get("Sensor_flag")) == 0 and all(to_number(row[name]) == 0 for name in soil):
+        return {name: keys[name]._replace(sentinels=(0,)) for name in soil}
+    return {}
 
 
 def _read_sensecap(message: Message, sensor: str, frame: Body, time: int | None) -> None:

@@ -13,7 +13,7 @@ _OBSERVATIONS = {  # each with its quantity, its sensor's part, and the unit lab
     "rain": (RAIN, "", "mm cm in"),
     "radiation": (SUN, "", "Wpm2"),
 }
-_SYSTEMS = {1: ("F", "mph", "in"), 16: ("C", "kph", "cm"), 17: ("C", "mps", "mm")}  # by `usUnits`
+UNIT_SYSTEMS = {1: ("F", "mph", "in"), 16: ("C", "kph", "cm"), 17: ("C", "mps", "mm")}  # by `usUnits`
 
 
 def _keys(system: tuple[str, ...]) -> Keys:
@@ -27,7 +27,7 @@ def _keys(system: tuple[str, ...]) -> Keys:
     return keys | {"leafWet1": key(LEAF, None), "leafWet1_count": key(LEAF, None)}
 
 
-_KEYS: dict[float | None, Keys] = {number: _keys(system) for number, system in _SYSTEMS.items()}
+_KEYS: dict[float | None, Keys] = {number: _keys(system) for number, system in UNIT_SYSTEMS.items()}
 _UNSTATED = _keys(())
 
 

@@ -19,8 +19,8 @@ def _readings(db, tmp_path):
     add_series(db, '=HYPERLINK("a","b")', Quantity.RAIN, make_series(times[:1], np.zeros(1)))
 
 
-def test_sound_readings_come_by_sensor_and_time_as_plain_text(cropsentry):
-    assert cropsentry("export").stdout.splitlines() == [
+def test_sound_readings_come_by_sensor_and_time_as_plain_text(in_process):
+    assert in_process("export").stdout.splitlines() == [
         "sensor,time,quantity,value",
         '"\'=HYPERLINK(""a"",""b"")",2026-07-13T21:00:00Z,rain,0.0',
         "air,2026-07-13T21:00:00Z,air_temperature,-0.5",
@@ -31,14 +31,14 @@ def test_sound_readings_come_by_sensor_and_time_as_plain_text(cropsentry):
     ]
 
 
-def test_a_date_is_the_farms_and_the_end_is_left_out(cropsentry):
-    result = cropsentry("export", "--sensor", "air", "--since", "2026-07-14", "--until", "2026-07-14T05:00Z")
+def test_a_date_is_the_farms_and_the_end_is_left_out(in_process):
+    result = in_process("export", "--sensor", "air", "--since", "2026-07-14", "--until", "2026-07-14T05:00Z")
     assert [line.split(",")[1] for line in result.stdout.splitlines()[1:]] == ["2026-07-13T22:00:00Z"] * 2
 
 
-def test_a_mistyped_filter_is_refused(cropsentry):
-    assert "did you mean 'air'" in cropsentry("export", "--sensor", "aire", status=2).stderr
-    assert "write one like 2026-07-14" in cropsentry("export", "--since", "01/02/2026", status=2).stderr
+def test_a_mistyped_filter_is_refused(in_process):
+    assert "did you mean 'air'" in in_process("export", "--sensor", "aire", status=2).stderr
+    assert "write one like 2026-07-14" in in_process("export", "--since", "01/02/2026", status=2).stderr
 
 
 def test_the_text_is_utf_8_in_any_locale(db, cropsentry, monkeypatch):

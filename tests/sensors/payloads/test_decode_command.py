@@ -16,12 +16,12 @@ def test_good_values_are_printed_and_bad_ones_explained(cropsentry):
     assert "north: air_temperature 240" in result.stderr
 
 
-def test_no_readings_is_no_failure(cropsentry):
-    result = cropsentry("decode", "--topic", "farm/north", *RECEIVED, stdin="{")
+def test_no_readings_is_no_failure(in_process):
+    result = in_process("decode", "--topic", "farm/north", *RECEIVED, stdin="{")
     assert not result.stdout
     assert "JSON" in result.stderr
 
 
-def test_a_bad_arrival_time_is_bad_usage(cropsentry):
-    result = cropsentry("decode", "--topic", "farm/north", "--received", "noon", stdin="{}", status=2)
+def test_a_bad_arrival_time_is_bad_usage(in_process):
+    result = in_process("decode", "--topic", "farm/north", "--received", "noon", stdin="{}", status=2)
     assert "--received" in result.stderr
