@@ -63,6 +63,11 @@ def find_order(texts: Texts) -> DateOrder | None:
 
     fits = {order: fit(order) for order in DateOrder}
     best = [order for order in DateOrder if fits[order] == max(fits.values())]
+    readable = times[best[0]] != UNREADABLE
+    if DateOrder.YMD in best and readable.any():
+        year_first, year_last = (np.ptp(times[order][readable]) for order in (DateOrder.YMD, best[0]))
+        if year_first < year_last / 100:  # or each day would be a year
+            return DateOrder.YMD
     # Hardly anyone puts a two-digit year first, or the month first between dots on a 24-hour clock.
     dotted = re.search(rb"(?i)\d\.\d+\.\d\d(?!.*[ap]m)", texts[0])
     tied = best[:2] == [DateOrder.DMY, DateOrder.MDY] and not dotted

@@ -19,7 +19,7 @@ class Word(Enum):
         วันที่ समय दिनांक thoi_gian ngay"""
     TEMPERATURE = """
         *temp *temperat* ^celsius ^fahrenheit tempc tempf tmp tair tsoil ^t ^ta ^at_(c|deg*)
-        (air|soil)_t[cf]? t_(air|soil) teplota lampotila s.cakl* suhu nhiet_đo температур* 温度 溫度 気温
+        (air|soil)_t[cfk]? t_(air|soil) teplota lampotila s.cakl* suhu nhiet_đo температур* 温度 溫度 気温
         气温 氣溫 地温 기온 온도 지온 อุณหภูมิ तापमान"""
     HUMIDITY = """
         *humid* hum humi hmd umi rh rhum relh relhum ^rf ^ur ^rv *feucht* humedad u?midade umidita
@@ -37,7 +37,7 @@ class Word(Enum):
         bladnat* mojadura humectacion humectation molhamento bagnatura (humedad|umidade)_(foliar|de_hoja)
         叶面湿 葉面濡 엽면습"""
     RAIN = """
-        rain rainfall rainin precip* prcp ppt regen regenmenge *niederschlag* lluvia* chuva pluie pluvio*
+        rain rainfall rainin precip* prcp ppt *regen regenmenge *niederschlag* lluvia* chuva pluie pluvio*
         pioggia neerslag opad* nederbord nedbør sademaara ya[gð].[sþ] hujan mua осадк* 雨量 降水 降雨 강수
         강우 ฝน वर्षा"""
     WIND = """
@@ -65,7 +65,7 @@ class Word(Enum):
     ASIDE = "linkquality lqi rssi snr signal voltage illuminance conductivity calibration offset uptime"
     DEW_POINT = "dew* dwpt dp taupunkt* rocio orvalho rosee rugiada dauwpunt 露点 이슬점"
     PRESSURE = "bar baro* pressure *luftdruck presion pressao pression pressione 気圧 气压 기압"
-    FELT = "feel* apparent gefuhlt* gevoels* ressentie? sensacion sensacao percepita *chill 体感 체감"
+    FELT = "feel* apparent gefuhlt* gevoels* ressentie? sensacion sensacao percepita odczuw* *chill 体感 체감"
     # Things other than the air and the soil that have a temperature or a humidity.
     OTHER_THING = """
         heat* index thw thsw wet_?bulb bulbo_(h?umido|humedo) feuchttemp* panel ptemp p_temp logger cpu esp
@@ -75,7 +75,7 @@ class Word(Enum):
     WATER = "water wasser* agua eau pool sea 水温"
     NOT_SPEED = """
         dir direc* direz* *richt* gust* *boen? rafaga* racha* raj rajada rafale* raffica run *chill samp tx
-        lull *vlaag windstoot corriente recorrido yonu 風向 风向 풍향"""
+        lull poryw* *vlaag windstoot corriente recorrido yonu 風向 风向 풍향"""
     NOT_SUNLIGHT = (
         "uv* par ps active photosynth* ppfd net diffuse? direct reflect* long* k?lux k?fc panel volt* 紫外"
     )
@@ -88,10 +88,12 @@ class Word(Enum):
     # The spans over which rain is added up, longest first.
     EVER = "accum* acc acum* cumul* kumul* counter 累计 累積 누적"
     TOTAL = "total gesamt* totale?"  # of an interval, or of all time
-    YEAR = "year* yr annual* jahr* ano anual annee annuel* anno annuale jaar* 年"
+    YEAR = "year* yr annual* jahr* ano anual annee annuel* anno annuale jaar* roczn* 年"
     MONTH = "month* monat* mes mensual mensal mois mensuel* mese mensile maand* 月"
     WEEK = "week* woche* wochentlich* semana* semaine hebdo* settiman* 周"
-    DAY = "day daily today tag tages* taglich* dia diari[ao] jour* quotidien* giorn* dag* 日降 日雨 일강수"
+    DAY = """
+        day daily today tag tages* taglich* dia diari[ao] jour* quotidien* giorn* dag*
+        dzienn* 日降 日雨 일강수"""
     EVENT = "event* storm ereignis* episode"
     HOUR = "hour* stunde* stundlich* hora horari[ao] heure horaire ora oraria uur"
     ROW = "tot"  # Campbell's mark for the total since the last row

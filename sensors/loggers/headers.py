@@ -64,7 +64,7 @@ _ONLY_IN_FILES = {
 _OWN = {quantity.replace("_", " "): quantity for quantity in Quantity}
 _BRACKETS = re.compile(r"[(\[（]([^()\[\]（）]*)[)\]）]")
 _PROCESSING = re.compile(r"(?:[ _]+\(?(?:avg|tot|smp|mean|wvc|wvt|ch\d+|\d+)\)?)+$", re.IGNORECASE)
-_SUFFIX = re.compile(r"(?:temp|air_?t|soil_?t)([cf])(?![a-z])|[°º]\s*([cf])\b", re.IGNORECASE)
+_SUFFIX = re.compile(r"(?:temp|air_?t|soil_?t)([cfk])(?![a-z])|[°º]\s*([cf])\b", re.IGNORECASE)
 _MANGLED = re.compile(r"[?\ufffd]+(?=[CF]\b)")  # what is left of a degree sign in a re-saved file
 _LIKE_A_UNIT = re.compile(r"(?!.*S/N).*/.*|%|m?V|tips|counts?|raw|adc", re.IGNORECASE)
 _TENTHS = re.compile(r"(?:in )?(?:0[.,]1|1/10) *(.+)")

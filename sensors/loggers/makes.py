@@ -43,7 +43,9 @@ MAKES = (
         },
     ),
     Make(
-        "Campbell CS65x soil probe", r"record rn,ec .*ds m.*", {r"t( \w+)* deg c.*": "soil temperature (°C)"}
+        "Campbell CS65x soil probe",
+        r"record rn,ec .*ds m.*",
+        {rf"t( \w+)* deg {scale}.*": f"soil temperature (°{scale.upper()})" for scale in "cf"},
     ),
     Make(
         "WeeWX",

@@ -166,6 +166,11 @@ def test_a_first_block_that_reads_alike_either_way_does_not_settle_the_order(rea
     assert found["air_temperature"][1] == ("2024-03-04T10:00:00Z", 21)
 
 
+def test_a_row_a_day_is_not_taken_for_a_row_a_year(read):
+    found = read("Date,Temp C\n24-03-15,20\n24-03-16,21\n")
+    assert found["air_temperature"][1] == ("2024-03-16T00:00:00Z", 21)
+
+
 def test_a_line_torn_by_a_power_cut_is_left_out(open_file, read):
     torn = CLEAN + "2024-03\0\0\0\0"
     assert read(torn) == EXPECTED

@@ -29,6 +29,8 @@ FILES = {
     "Ecowitt upload": ("dateutc,tempinf,tempf,humidityin,humidity,windspeedmph,dailyrainin,rainratein", "2024-07-15 {}:00:00,70,32,40,80,10,1,2", 10, {T: 0, RH: 80, WIND: 4.47, "rain_total": 25.4}),
     "HOBO station": ('"#","Date Time, GMT+00:00","Temp, °F (LGR S/N: 1, SEN S/N: 5)","Temp, °F (LGR S/N: 1, SEN S/N: 7)","RH, % (LGR S/N: 1, SEN S/N: 7)"', "1,07/15/24 {}:00:00,59,68,80", 10, {T: 20, RH: 80}),
     "HOBOlink": ('Line#,Date,"Temperature (S-THB 1:2-1), *F, Low Block C","Rain (S-RGB 1:3-1), mm, Low Block C"', "1,07/15/24 {}:00:00 -0400,68,0", 6, {T: 20, RAIN: 0}),
+    "Campbell CS65x in °F": ("TOA5,X\nTIMESTAMP,RECORD,EC_Avg,T_Avg\nTS,RN,dS/m,Deg F", "2024-07-15 {}:00:00,1,0.1,59", 12, {SOIL: 15}),
+    "Ecowitt in German": ("Zeit;Regenrate(mm/h);Tagesregen(mm);Jahresregen(mm)", "15.07.2024 {}:00;0;3;300", 12, {"rain_total": 300}),
     "Campbell CS616": ("TOA5,X\nTIMESTAMP,RECORD,VW_Avg,VelViento\nTS,RN,,metros/segundo", "2024-07-15 {}:00:00,1,0.3,3", 12, {WATER: 0.3, WIND: 3}),
     "Davis's site": ("Date & Time,Temp - °F,High Temp - °F,Leaf Wetness 1", "7/15/24 {}:00,68,70,3", 12, {T: 20, "leaf_wetness": 20}),
     "Ecowitt's add-ons": ("Time,CH1 Humidity(%),WH35 CH1hum(%),WN34 CH1(℉)", "2024/7/15 {}:00,80,55,59", 12, {RH: 80, "leaf_wetness": 55, SOIL: 15}),
