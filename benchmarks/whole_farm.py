@@ -283,7 +283,7 @@ def _shared_megabytes(worker: str, daemon: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--farms", nargs="+", default=["2x5", "200x5"])
+    parser.add_argument("--farms", nargs="+", default=["2x5", "100x5", "200x5"])
     parser.add_argument("--only", choices=["commands", "daemon"])
     parser.add_argument("--folder", type=Path, default=Path("build/farms"))
     arguments = parser.parse_args()

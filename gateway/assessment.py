@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 ESSENTIAL = (Quantity.AIR_TEMPERATURE, Quantity.RELATIVE_HUMIDITY)
 SIGHT_HOURS = 6
 FIRST_HOURS = 48  # of a new sensor, in which the models are still waiting for a whole day
-SITES_AT_ONCE = 20  # forecast together, which bounds the memory
+SITES_AT_ONCE = 10  # forecast together, which bounds the memory
 
 Site = tuple[str, ...]  # fields that share their sensors, and so the work
 
