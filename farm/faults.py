@@ -29,19 +29,22 @@ def lasting_doubts(quantity: Quantity, summaries: Summaries) -> NDArray[np.uint8
     """Each hour's doubt. A run is doubted from when it grows too long: fog that ends in time is real."""
     doubts = np.zeros(len(summaries), np.uint8)
     if quantity in STUCK_HOURS and len(summaries):
-        hours, values, flat = (summaries[column].copy() for column in ("hour", "value", "flat"))
+        hours, values, flat = summaries["hour"], summaries["value"].copy(), summaries["flat"].copy()
         same = flat[1:] & flat[:-1] & (values[1:] == values[:-1])
-        doubts[_run_hours(hours, same) >= STUCK_HOURS[quantity]] = Doubt.STUCK
+        doubts[_lasted(hours, same, STUCK_HOURS[quantity])] = Doubt.STUCK
         if quantity is Quantity.RELATIVE_HUMIDITY:
             high = values >= PINNED_HUMIDITY
-            doubts[_run_hours(hours, high[1:] & high[:-1]) >= PINNED_HOURS] = Doubt.PINNED
+            doubts[_lasted(hours, high[1:] & high[:-1], PINNED_HOURS)] = Doubt.PINNED
     return doubts
 
 
-def _run_hours(hours: NDArray[np.int32], continues: NDArray[np.bool_]) -> NDArray[np.int32]:
-    """How long ago each hour's run began."""
+def _lasted(hours: NDArray[np.int32], continues: NDArray[np.bool_], long: int) -> NDArray[np.bool_]:
+    """Whether each hour's run began at least this long ago."""
+    steps, fewest = continues.nonzero()[0], long // RUN_GAP_HOURS - 1
+    if not (steps[fewest:] - steps[:-fewest] == fewest).any():  # too few in a row, which is quick to see
+        return np.zeros(len(hours), bool)
     begins = np.concatenate(([True], ~continues | (hours[1:] - hours[:-1] > RUN_GAP_HOURS)))
-    return hours - np.maximum.accumulate(np.where(begins, hours, hours[0]))
+    return hours - np.maximum.accumulate(np.where(begins, hours, hours[0])) >= long
 
 
 def drifted(quantity: Quantity, values: Floats, middle: Floats | None = None) -> NDArray[np.bool_]:

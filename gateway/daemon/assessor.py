@@ -1,5 +1,6 @@
 """When fields are assessed: all on schedule, and each after a photo, a report or a backfill of its own."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from farm.clock import to_micros
@@ -19,10 +20,12 @@ RETRY = timedelta(minutes=1)
 
 
 class Assessor:
-    def __init__(self, config: Config, load: Load = load_network) -> None:
+    def __init__(
+        self, config: Config, load: Load = load_network, wake: Callable[[], None] = lambda: None
+    ) -> None:
         self.job = Job("assessment", timedelta(seconds=0.5), self._run, vital=True)
         self.hurry = False  # assess at the next run, whatever else holds
-        self._config, self._load = config, load
+        self._config, self._load, self._wake = config, load, wake
         self._seen: tuple[int, Reports] | None = None  # with the newest batch of readings
         self._changed: set[str] = set()  # the fields that should not wait for the schedule
         self._assessed: datetime | None = None
@@ -73,6 +76,8 @@ class Assessor:
 
     def _assess(self, db: Database, now: datetime, only: set[str] | None) -> None:
         self._changed = set()
+        if only is None:
+            self._wake()
         try:
             with ASSESSING:
                 assess(db, self._config, now, only, self._load)

@@ -7,7 +7,6 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, closing, suppress
 from datetime import timedelta
-from functools import partial
 
 import apsw
 
@@ -22,7 +21,7 @@ from gateway.daemon.health import Problem
 from gateway.daemon.jobs import Job
 from gateway.daemon.lock import sole_daemon
 from gateway.daemon.monitor import Monitor
-from gateway.daemon.networks import WorkerNetwork
+from gateway.daemon.networks import Networks
 from gateway.daemon.porter import Porter
 from gateway.daemon.scheduler import Runner, scheduled
 from gateway.daemon.worker import Worker
@@ -164,8 +163,8 @@ class Daemon:
         worker = work.enter_context(closing(Worker()))
         app = web.build_app(config, self._listener, worker, self.monitor.health, self._clock)
         self._porter.open(config.web)
-        load = partial(WorkerNetwork, worker)
-        self._assessor = Assessor(config, load)
+        load = Networks(worker)
+        self._assessor = Assessor(config, load, load.wake)
         jobs = [*photos.jobs(config, worker), *outlook.jobs(config, load), self._assessor.job]
         jobs += [*alerting.jobs(config, worker), *copying.jobs(config, self._listener), *web.jobs(app)]
         jobs += [*herald.jobs(config, self._listener), self.monitor.job, GIVING_BACK, SWEEPING]

@@ -1,21 +1,41 @@
 """The forecaster runs its networks in the worker: ONNX Runtime takes 33 MB, for a moment of work an hour."""
 
+import threading
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from gateway.daemon.worker import Crashed, Worker
 from learning.serving import Network, load_network
 
 
-class WorkerNetwork:
-    def __init__(self, worker: Worker, path: Path) -> None:
-        self._worker, self._path = worker, path
-        self._ask(_check, path)
+class Networks:
+    """A `Load`, whose networks run in the worker."""
 
-    def run(self, outputs: list[str] | None, inputs: Mapping[str, Any]) -> Any:
-        return self._ask(_run, self._path, outputs, inputs)
+    def __init__(self, worker: Worker) -> None:
+        self._worker = worker
+        self._used: set[Path] = set()
+
+    def __call__(self, path: Path) -> Network:
+        self._ask(_check, path)
+        return SimpleNamespace(run=partial(self._run, path))
+
+    def wake(self) -> None:
+        """Have the worker load those that were last used, while the caller reads the weather for them."""
+        used, self._used = self._used, set()
+        if used:
+            threading.Thread(target=self._preload, args=[used]).start()
+
+    def _preload(self, paths: set[Path]) -> None:
+        with suppress(Exception):  # the forecast itself will meet it, and tell
+            self._worker.run_at_once(_check, *paths)
+
+    def _run(self, path: Path, outputs: list[str] | None, inputs: Mapping[str, Any]) -> Any:
+        self._used.add(path)
+        return self._ask(_run, path, outputs, inputs)
 
     def _ask(self, function: Callable[..., Any], *arguments: object) -> Any:
         try:
@@ -27,8 +47,9 @@ class WorkerNetwork:
 # The rest runs in the worker.
 
 
-def _check(path: Path) -> None:
-    _load(path, path.stat().st_mtime_ns)
+def _check(*paths: Path) -> None:
+    for path in paths:
+        _load(path, path.stat().st_mtime_ns)
 
 
 def _run(path: Path, outputs: list[str] | None, inputs: Mapping[str, Any]) -> Any:
