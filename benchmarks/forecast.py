@@ -150,7 +150,7 @@ def correction(forecaster, stations, count):
                 )
                 starts = np.arange(review, review + 28 * 24, 11)
                 plain = forecaster.quantiles(station, starts)
-                trials.append((starts, plain, current.apply(plain, station, starts)))
+                trials.append((starts, plain, current.apply(plain)))
             starts, *both = map(np.concatenate, zip(*trials, strict=True))
             for name, quantiles in zip(("plain", "corrected"), both, strict=True):
                 scores[name] += score(band_of(quantiles), station, starts)

@@ -47,7 +47,7 @@ def weather_ahead(
     ):
         site, start = forecasts.site_of(config.fields[name].sensors), station.weather.hours.stop
         if found := forecasts.read_correction(db, site, forecaster.version):
-            (quantiles,) = Correction(*found[1]).apply(quantiles[None], station, np.array([start]))
+            quantiles = Correction(*found[1]).apply(quantiles)
         if outside:
             quantiles = regional.blend(quantiles, station.weather, outside[1], issued=outside[0])
         quantiles[_stale(station)] = np.nan
@@ -103,7 +103,7 @@ def correct_forecasts(config: Config, load: Load, db: Database, now: datetime) -
         station = _station(config, field_weather(db, sensors, range(hour - LEARNING_HOURS, hour), HEARD))
         if best := improve(forecaster, station, current):
             forecasts.save_correction(db, site, forecaster.version, hour, best)
-            if not np.array_equal(best.weights, current.weights):
+            if not np.array_equal(best, current):
                 log.info(
                     "the forecast's correction for %s changed, having lost on later weather",
                     ", ".join(sensors),

@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +20,7 @@ from forecaster.diseases.runs import Array
 from forecaster.diseases.tables import grade
 from forecaster.outbreaks.daily import SUMMARY, daily_figures, draw_hours, measured, smooth, summarise
 from forecaster.outbreaks.features import WINDOW_DAYS, calendar_of, day_of_year, weather_steps
-from learning.folder import CARD, Card
+from learning.folder import CARD, Card, until_retrained
 from learning.serving import load_network
 
 log = logging.getLogger(__name__)
@@ -124,12 +124,9 @@ class Learned:
 def learned_models(state_dir: Path) -> Iterator[Learned]:
     """Each is loaded once, and again when it is replaced."""
     for card in sorted(folder_of(state_dir, "").glob(f"*/{CARD}")):
-        try:
-            written = card.stat().st_mtime_ns
-        except FileNotFoundError:  # it is being replaced
-            continue
-        if learned := _load(card.parent, written):
-            yield learned
+        with suppress(FileNotFoundError):  # it is being replaced
+            if learned := _load(card.parent):
+                yield learned
 
 
 def ready_models(state_dir: Path, weather: Weather, now: datetime) -> list[Model]:
@@ -137,8 +134,8 @@ def ready_models(state_dir: Path, weather: Weather, now: datetime) -> list[Model
     return [learned.model for learned in learned_models(state_dir) if learned.is_ready(weather, now)]
 
 
-@lru_cache(maxsize=64)
-def _load(folder: Path, written: int) -> Learned | None:
+@until_retrained
+def _load(folder: Path) -> Learned | None:
     try:
         return Learned(folder)
     except Failure as error:

@@ -10,8 +10,7 @@ import numpy as np
 
 from farm.errors import Failure
 from forecaster.weather.features import describe
-from forecaster.weather.history import FORECAST, HISTORY_HOURS, SOIL, Hours, Singles, Station
-from forecaster.weather.physics import day_angle
+from forecaster.weather.history import FORECAST, HISTORY_HOURS, Hours, Singles, Station
 from forecaster.weather.quantiles import adjust
 from forecaster.weather.settings import BLEND, Kind
 from forecaster.weather.trajectories import Patterns
@@ -24,9 +23,9 @@ NAME = "weather"
 SHIPPED = Path(__file__).with_name("models")
 PATTERNS = "patterns.npz"
 
-# A network is too sure of itself at a site unlike its stations, the more so with few days to go on. With one
-# day its spread is widened by this much, which was measured at stations left out of training.
-STRANGENESS = 0.15
+# With few days to go on, the networks take the air to be as restless as at a common site. So that the spread
+# still widens at a wilder one, each quantity's is stretched by this much with one day, and by less with more.
+STRANGENESS = np.array([[0.15], [0.15], [0]], np.float32)
 
 _LAG_HOURS = 3  # by which one quantity may end before the others, and still be forecast with them
 _AGES = np.arange(HISTORY_HOURS)[::-1]
@@ -75,22 +74,11 @@ class Forecaster:
         return quantiles
 
     def _run(self, history: Singles, station: Station, starts: Hours) -> Singles:
-        if (airless := np.isnan(history[:, :SOIL]).all(axis=(1, 2))).any():
-            history = history.copy()
-            history[airless, :SOIL] = _plain_air(history[airless, SOIL], starts[airless], station.longitude)
         inputs, base, scale = describe(history, starts, station.latitude, station.longitude)
-        base[airless, :SOIL] = np.nan
         total = sum(network.run(None, inputs._asdict())[0] for network in self._networks)
         quantiles = base[..., None] + scale[..., None] / len(self._networks) * total
         days = np.isfinite(history[:, : len(FORECAST)]).sum(axis=2, keepdims=True) / 24
         return adjust(quantiles, widen=1 + STRANGENESS / np.sqrt(np.maximum(days, 1)))
-
-
-def _plain_air(soil: Singles, starts: Hours, longitude: float) -> Singles:
-    """A mild day for each hour of a lone soil probe: the networks have hardly met soil without air."""
-    warmth = -np.cos(day_angle(starts[:, None] - 1 - _AGES, longitude) - np.pi / 4)
-    warmth[np.isnan(soil)] = np.nan
-    return np.stack([18 + 5 * warmth, 70 - 18 * warmth], axis=1)
 
 
 def load_forecaster(

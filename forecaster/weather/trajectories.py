@@ -64,8 +64,10 @@ class Patterns(NamedTuple):
 
     def trajectories(self, quantiles: Singles, start: int, longitude: float) -> Weather:
         """`quantiles` is one forecast's. The same forecast always gives the same members."""
-        unlike = self.traits - _traits(quantiles[None], np.array([start]), longitude)
-        nearest = np.argpartition(np.einsum("ij,ij->i", unlike, unlike), MEMBERS - 1)[:MEMBERS]
+        unlike = np.subtract(
+            self.traits.T, _traits(quantiles[None], np.array([start]), longitude).T, order="C"
+        )
+        nearest = np.argpartition(np.einsum("ij,ij->j", unlike, unlike), MEMBERS - 1)[:MEMBERS]
         order = self.errors[np.sort(nearest)].transpose(1, 2, 0).argsort(kind="stable")
         members = np.empty(order.shape)
         np.put_along_axis(members, order, keep_possible(quantiles @ _MEMBER_WEIGHTS), axis=-1)

@@ -30,7 +30,7 @@ def test_a_lasting_flaw_is_corrected_in_weather_yet_to_come(forecaster, kansas):
     starts = days(kansas, 100, 200).starts(every=23)
     quantiles = model.quantiles(kansas, starts)
     before = score(band_of(quantiles), kansas, starts)[0]
-    after = score(band_of(correction.apply(quantiles, kansas, starts)), kansas, starts)[0]
+    after = score(band_of(correction.apply(quantiles)), kansas, starts)[0]
     assert after.error < 0.95 * before.error
     assert before.coverage < 0.5
     assert after.coverage == pytest.approx(0.8, abs=0.1)
@@ -39,9 +39,9 @@ def test_a_lasting_flaw_is_corrected_in_weather_yet_to_come(forecaster, kansas):
 def test_a_correction_that_fails_on_later_weather_is_refused_or_withdrawn(forecaster, kansas):
     station = days(kansas, 0, 70)
     outdated = improve(Flawed(forecaster), station, Correction.none())
-    assert outdated.weights[0].any()
+    assert outdated.shift[0].any()
     kept = improve(Flawed(forecaster, until=station.weather.hours[45 * 24]), station, outdated)
-    assert not kept.weights[0].any()
+    assert not kept.shift[0].any()
     assert (kept.widen[0] == 1).all()
 
 

@@ -22,11 +22,11 @@ from learning.serving import load_network
 SOURCE = Source(name="tunnel", credit="Test Farm", licence="the farm's own")
 
 
-def tunnel(days, changes_on=None):
-    """Heated every other day, which no station has taught. From `changes_on`, it is left alone."""
+def tunnel(days, heated_from=0):
+    """Heated every other day, which no station has taught."""
     hours = np.arange(480_000, 480_000 + 24 * days)
     day = (hours - hours[0]) // 24
-    heat = 8 * (day % 2) * (day < (changes_on or days))
+    heat = 8 * (day % 2) * (day >= heated_from)
     drift = np.random.default_rng(0).normal(0, 0.1, len(hours)).cumsum()
     temperature = 20 + heat + drift + 3 * np.sin(hours * np.pi / 12)
     weather = Weather(range(hours[0], hours[-1] + 1), {Quantity.AIR_TEMPERATURE: temperature[None]})
@@ -35,9 +35,6 @@ def tunnel(days, changes_on=None):
 
 def test_a_retrained_model_takes_over_only_by_winning_on_later_weather(tmp_path):
     home, shipped = tmp_path / "models/weather", load_forecaster(tmp_path, (Kind.ANN,))
-    assert not retrain(shipped, tunnel(160, changes_on=110), 40, home, "").won
-    assert not list(home.parent.iterdir())
-
     contest = retrain(shipped, tunnel(160), 40, home, "")
     assert contest.won
     assert contest.retrained[0].error < contest.current[0].error
@@ -45,6 +42,13 @@ def test_a_retrained_model_takes_over_only_by_winning_on_later_weather(tmp_path)
     assert own.folder == home
     assert np.array_equal(own.patterns.errors, shipped.patterns.errors)
     assert own.card.trained_on == [*shipped.card.trained_on, SOURCE]
+
+    # Tuning on unheated months only forgets what the last quarter needs.
+    assert not retrain(
+        load_forecaster(tmp_path, (Kind.ANN,)), tunnel(160, heated_from=120), 40, home, "x"
+    ).won
+    assert [path.name for path in home.parent.iterdir()] == ["weather"]
+    assert load_forecaster(tmp_path).card.command == ""
 
 
 def test_retraining_says_how_much_weather_it_needs(forecaster, tmp_path):
