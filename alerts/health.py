@@ -14,6 +14,7 @@ from alerts.settings import Setup
 from alerts.standing import in_season
 from alerts.wording import clean
 from farm.news import Alarm, Kind, Priority
+from farm.readings import Doubt
 from farm.spans import DAY, HOUR
 from store.database import Database
 from store.episodes import episodes
@@ -71,8 +72,8 @@ def _sensor_troubles(db: Database, setup: Setup, now: datetime) -> Iterator[Trou
             since = sensor.last_heard.astimezone(setup.farm.timezone)
             text = f"{label} has been silent since {since:%d %b %H:%M}."
             yield silence(f"silent:{name}", text, now - since, sensor.patience)
-        elif found := faults.get(name):
-            what = ", ".join(f"{quantity} {doubt.name}" for quantity, doubt in found.items())
+        elif own := {q: doubt for q, doubt in faults.get(name, {}).items() if doubt != Doubt.GATEWAY_CLOCK}:
+            what = ", ".join(f"{quantity} {doubt.name}" for quantity, doubt in own.items())
             yield Trouble(f"faulty:{name}", f"{label} seems faulty: {what.lower().replace('_', ' ')}.")
 
 

@@ -9,7 +9,7 @@ from alerts.post import post
 from farm.clock import to_micros
 from farm.errors import Failure
 from farm.quantities import Quantity
-from farm.readings import SensorState, make_series
+from farm.readings import Doubt, SensorState, make_series
 from gateway.alerting import check_health
 from store.cameras import expect, note_photo
 from store.marks import set_mark
@@ -91,6 +91,14 @@ def test_a_dead_bridge_is_one_message(db, tmp_path, email):
     (message,) = recent_messages(db)
     assert message.text == "Valley gateway: Sensor s0 has never been heard. +499 like it."
     assert ("Sensor s499 has" in message.details) == bool(email)
+
+
+@pytest.mark.parametrize(("doubt", "count"), [(Doubt.SENTINEL, 1), (Doubt.GATEWAY_CLOCK, 0)])
+def test_a_sensor_is_not_called_faulty_for_the_gateways_clock(db, tmp_path, doubt, count):
+    readings = make_series(np.array([to_micros(NOON + n * HOUR) for n in range(2)]), np.array([20.0, 21.0]))
+    readings["doubt"] = doubt
+    add_series(db, "air", Quantity.AIR_TEMPERATURE, readings)
+    assert ["seems faulty" in text for *_, text in watch(db, configure(tmp_path), [1, 2])] == [True] * count
 
 
 def test_a_blip_is_not_told_and_failing_email_is_told_by_sms(db, tmp_path):
