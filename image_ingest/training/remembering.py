@@ -12,6 +12,7 @@ from image_ingest.classifier import Calibration, Memory, kernel
 from learning.scoring import Confusion
 
 RIDGE = 0.12
+BLOCK = 500
 
 # Of held-out photos, the percentages that fall below `foreign` and `familiar`.
 FOREIGN_SHARE, UNFAMILIAR_SHARE = 1, 5
@@ -30,11 +31,21 @@ class HeldOut(NamedTuple):
 
 def remember(gists: Floats, classes: Codes, class_count: int, last: Floats | None = None) -> Memory:
     """`last` is added to the kernel of the last photos."""
+    from scipy.linalg import cho_factor, cho_solve
+
     targets = np.eye(class_count, dtype=np.float32)[classes] - 1 / class_count
-    system = kernel(gists @ gists.T) + RIDGE * np.eye(len(gists), dtype=np.float32)
+    system = np.empty((len(gists),) * 2, np.float32)  # over 200 MB at the most, so it is never copied
+    for rows in blocks(len(gists)):
+        system[rows] = kernel(gists[rows] @ gists.T)
+    system[np.diag_indices_from(system)] += RIDGE
     if last is not None:
         system[-len(last) :, -len(last) :] += last
-    return Memory(gists, classes, np.linalg.solve(system, targets).astype(np.float32))
+    return Memory(gists, classes, cho_solve(cho_factor(system.T, overwrite_a=True), targets))
+
+
+def blocks(count: int) -> list[slice]:
+    """Rows to compare with all others at one time."""
+    return [slice(start, start + BLOCK) for start in range(0, count, BLOCK)]
 
 
 def recall_held_out(memory: Memory, folds: Codes) -> tuple[Floats, Floats]:

@@ -14,7 +14,7 @@ from image_ingest.classifier import FARM_STRESS, Classifier, FarmMemory, Memory,
 from image_ingest.training.collection import Example
 from image_ingest.training.credits import DINOV2, credits_for
 from image_ingest.training.lessons import FOLDS, Lessons
-from image_ingest.training.remembering import RIDGE, HeldOut, calibrate, remember
+from image_ingest.training.remembering import RIDGE, HeldOut, blocks, calibrate, remember
 
 FEWEST_PHOTOS = FOLDS  # of a class
 MOST_PHOTOS = 5000  # the memory's cost grows with their square
@@ -46,7 +46,8 @@ def teach(crop: str, shipped: Classifier | None, lessons: Lessons, command: str)
     def learn(chosen: NDArray[np.bool_]) -> tuple[Memory, FarmMemory]:
         gists, classes = lessons.gists[chosen], own[chosen]
         farm = FarmMemory(gists, cues[chosen], cues[chosen].mean(axis=0), scales, np.empty(0, np.float32))
-        among_own = farm.kernel(gists, farm.cues) + FARM_STRESS * RIDGE * np.eye(len(gists), dtype=np.float32)
+        among_own = farm.kernel(gists, farm.cues)
+        among_own[np.diag_indices_from(among_own)] += FARM_STRESS * RIDGE
         if shipped:
             gists = np.concatenate([shipped.memory.gists, gists])
             classes = np.concatenate([shipped.memory.classes, classes])
@@ -78,13 +79,16 @@ def teach(crop: str, shipped: Classifier | None, lessons: Lessons, command: str)
 
 def join_repeats(lessons: Lessons) -> Lessons:
     """A burst on both sides of a fold would make the model look better than it is."""
+    from scipy.sparse import csr_array, vstack
     from scipy.sparse.csgraph import connected_components
 
     directions = lessons.gists / np.linalg.norm(lessons.gists, axis=1, keepdims=True)
     groups = np.unique([example.group for example in lessons.examples], return_inverse=True)[1]
-    count, joined = connected_components(
-        (directions @ directions.T >= SAME_VIEW) | (groups == groups[:, None])
-    )
+    alike = [
+        csr_array((directions[rows] @ directions.T >= SAME_VIEW) | (groups[rows, None] == groups))
+        for rows in blocks(len(groups))
+    ]
+    count, joined = connected_components(vstack(alike))
     if count < FOLDS:
         raise BadInput(f"the photos show only {count} different views; add photos of other leaves")
     examples = [each._replace(group=str(group)) for each, group in zip(lessons.examples, joined, strict=True)]
