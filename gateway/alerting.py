@@ -16,8 +16,8 @@ from alerts.wording import clean
 from farm.news import Channel
 from gateway.config import Config
 from gateway.daemon.jobs import ASSESSING, Job
-from gateway.photos import camera_troubles
 from gateway.pictures import pictures_for
+from gateway.status.photos import camera_troubles
 from store import log
 from store.cameras import list_cameras
 from store.database import Database

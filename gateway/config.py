@@ -68,6 +68,9 @@ class Config(Section):
     def camera(self, name: str) -> CameraSettings:
         return self.cameras.get(name) or CameraSettings()
 
+    def fields_seen_by(self, camera: str) -> list[str]:
+        return [name for name, field in self.fields.items() if camera in field.cameras]
+
     @model_validator(mode="after")
     def _check_references(self) -> Self:
         check_diseases(self.diseases, self.fields, self.farm.latitude)

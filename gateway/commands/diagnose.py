@@ -10,10 +10,10 @@ import typer
 
 from farm.errors import BadInput, Failure
 from farm.sightings import combine
-from gateway.advice import advice_for
 from gateway.config import Config, load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json
-from gateway.photo_files import RECIPES_HELP, CropOption, chosen_recipes, diagnose_files
+from gateway.photos.advice import advice_for
+from gateway.photos.files import RECIPES_HELP, CropOption, chosen_recipes, diagnose_files
 from image_ingest.lesions.catalogue import detector_folder
 from image_ingest.pictures import photos_in
 from image_ingest.recipes.names import Heat, has_network

@@ -12,7 +12,7 @@ from farm.errors import BadInput
 from farm.settings import plain_word
 from gateway.config import load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json
-from gateway.photo_files import CropOption, diagnose_files
+from gateway.photos.files import CropOption, diagnose_files
 from image_ingest.lesions.catalogue import detector_folder
 from image_ingest.lesions.detector import NETWORK, Detector
 from image_ingest.lesions.labels import read_marked

@@ -11,7 +11,7 @@ import typer
 from farm.errors import BadInput
 from gateway.config import load_config
 from gateway.options import ConfigOption
-from gateway.photo_files import CropOption
+from gateway.photos.files import CropOption
 from image_ingest.lesions.catalogue import detector_name
 from image_ingest.lesions.labels import read_marked
 from image_ingest.lesions.measures import in_words

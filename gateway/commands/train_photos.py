@@ -15,7 +15,7 @@ from farm.settings import plain_word
 from gateway import recipe_options as options
 from gateway.config import Config, load_config, load_config_if_any
 from gateway.options import ConfigOption
-from gateway.photo_files import RECIPES_HELP, named_recipes
+from gateway.photos.files import RECIPES_HELP, named_recipes
 from image_ingest.catalogue import PREFIX, model_folder, recipe_folder
 from image_ingest.classifier import PhotoCard, load_classifier
 from image_ingest.lens import load_lens

@@ -13,7 +13,7 @@ import apsw
 from farm.clock import Clock
 from farm.errors import BadInput, Failure
 from farm.memory import give_back
-from gateway import alerting, outlook, photos
+from gateway import alerting, outlook
 from gateway.config import Config
 from gateway.daemon import copying, hotline, upkeep
 from gateway.daemon.assessor import Assessor
@@ -26,6 +26,7 @@ from gateway.daemon.porter import Porter
 from gateway.daemon.scheduler import Runner, scheduled
 from gateway.daemon.worker import Worker
 from gateway.home_assistant import herald
+from gateway.photos import jobs as photos
 from gateway.ports import listen_on
 from gateway.status.report import report
 from gateway.web import app as web

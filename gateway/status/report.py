@@ -7,11 +7,10 @@ from typing import Any
 
 from alerts.wording import clean
 from farm.clock import format_time
-from gateway import photos
 from gateway.config import Config
 from gateway.daemon.health import Health
 from gateway.options import json_line
-from gateway.status import alerts, forecasts
+from gateway.status import alerts, forecasts, photos
 from store.database import Database, open_store
 from store.faults import faults
 from store.sensors import list_refusals, list_sensors

@@ -13,7 +13,7 @@ from fastapi import HTTPException
 from farm.crops import crop_named
 from farm.findings import HEALTHY, Finding
 from farm.settings import plain_word, suggest
-from gateway.examiner import Examiner
+from gateway.photos.examiner import Examiner
 from gateway.views.visit import Visit
 from image_ingest.catalogue import known_labels
 from image_ingest.verdicts import Question

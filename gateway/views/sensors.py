@@ -9,7 +9,7 @@ from farm.clock import to_micros
 from farm.quantities import SCALES, Quantity
 from farm.readings import Doubt
 from gateway.config import Config
-from gateway.photos import camera_troubles
+from gateway.status.photos import camera_troubles
 from gateway.views.visit import Paging, Visit, one_page
 from sensors.payloads.message import toml_key, toml_text
 from store.cameras import list_cameras

@@ -14,7 +14,7 @@ from farm.crops import CROPS
 from farm.settings import plain_word, suggest
 from gateway.config import Config
 from gateway.daemon.worker import Worker
-from gateway.examiner import Examiner
+from gateway.photos.examiner import Examiner
 from gateway.views.photos import Photo, photo_view
 from gateway.views.visit import visiting
 from image_ingest.catalogue import crops_with_models

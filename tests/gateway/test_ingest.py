@@ -49,7 +49,7 @@ def exported(call):
 
 def test_kill_9_loses_and_doubles_no_acknowledged_message(daemon, exported):
     """Every other message has no time, so that only its packet id tells it from its repeat."""
-    count, chance = 8000, random.Random(9)
+    count, chance = 20_000, random.Random(9)
     kills = sorted(chance.sample(range(count), 3))
     with Publisher(daemon.mqtt_port) as publisher:
         for number in range(count):

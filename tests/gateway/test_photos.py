@@ -10,10 +10,11 @@ from fastapi.testclient import TestClient
 from PIL import Image
 
 from farm.errors import Failure
-from gateway import photos as photo_work
 from gateway.config import Config
 from gateway.daemon.health import Health
 from gateway.daemon.worker import Worker
+from gateway.photos import jobs as photo_work
+from gateway.status.photos import camera_troubles, status_lines
 from gateway.web.app import build_app
 from store import photos
 from tests.peers.cameras import http_camera
@@ -84,7 +85,7 @@ def test_queued_photos_become_findings(db, configure, worker, blight):
     [wheat] = photos.findings(db, "east", NOON)
     assert "no photo model for wheat" in wheat.diagnosis.reason
     assert (config.state_dir / wheat.photo).is_file()
-    status = "\n".join(photo_work.status_lines(db, config, NOON))
+    status = "\n".join(status_lines(db, config, NOON))
     assert "early blight (1 sure, 0 unsure)" in status
     assert "camera stray: last photo 2026-07-01T06:30:00Z; in no field" in status
 
@@ -111,10 +112,10 @@ def test_a_camera_is_polled_by_day_and_reported_when_dead(db, configure, worker,
         run(jobs, db, NOON)
     assert verdicts(db, "north") == [("ok", "early_blight")]
     for hours in (1, 2, 3):
-        assert photo_work.camera_troubles(db, config, NOON) == {}
+        assert camera_troubles(db, config, NOON) == {}
         run(jobs, db, NOON + hours * HOUR)
-    assert "cannot be reached" in photo_work.camera_troubles(db, config, NOON)["cam"]
-    assert "no photo since" in photo_work.camera_troubles(db, config, NOON + 72 * HOUR)["ear"]
+    assert "cannot be reached" in camera_troubles(db, config, NOON)["cam"]
+    assert "no photo since" in camera_troubles(db, config, NOON + 72 * HOUR)["ear"]
 
 
 def test_a_canopy_is_judged_tile_by_tile_within_its_region(db, configure, worker, blight):

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from gateway.cli import build_app
 from gateway.config import load_config
-from gateway.examiner import Examiner
+from gateway.photos.examiner import Examiner
 from image_ingest.lesions.boxes import overlaps
 from image_ingest.lesions.labels import read_marked
 from image_ingest.lesions.survey import survey
@@ -72,7 +72,7 @@ def test_a_file_that_cannot_be_read_is_unusable(run, tmp_path, monkeypatch):
     def refuse(path):
         raise PermissionError(13, "Permission denied")  # which root would never meet
 
-    monkeypatch.setattr("gateway.photo_files.read_photo", refuse)
+    monkeypatch.setattr("gateway.photos.files.read_photo", refuse)
     (tmp_path / "a.jpg").touch()
     assert (
         run("diagnose", "--crop", "rice", "a.jpg")

@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 
 from farm.clock import hour_of, to_micros
-from gateway import outlook, photos
+from gateway import outlook
 from gateway.config import load_config
 from gateway.daemon.upkeep import Upkeep
+from gateway.photos import jobs as photos
 from store.backups import Shelf
 from tests.peers.servers import FARM
 from tests.store.filling import NOW, add_readings, readings

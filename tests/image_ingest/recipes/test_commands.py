@@ -13,7 +13,7 @@ from farm.errors import BadInput
 from gateway.cli import build_app
 from gateway.config import load_config
 from gateway.daemon.worker import Worker
-from gateway.examiner import Examiner
+from gateway.photos.examiner import Examiner
 from image_ingest.recipes import model, networks
 from image_ingest.recipes.model import Record, calibrate_mean, load_ensemble
 from image_ingest.training import remembering

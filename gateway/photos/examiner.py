@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 
-from gateway.answers import Answer, answer_all
 from gateway.config import Config
 from gateway.daemon.worker import Crashed, Worker
+from gateway.photos.answers import Answer, answer_all
 from image_ingest.album import Album
 from image_ingest.verdicts import Question, Verdict
 
