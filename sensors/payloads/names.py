@@ -31,12 +31,12 @@ _ENGLISH = {
     Word.TEMPERATURE: "temperature",
     Word.HUMIDITY: "humidity",
     Word.SOIL: "soil",
-    Word.LEAF_WETNESS: "leaf wet",
+    Word.LEAF_WETNESS: "wetness",
     Word.WATER: "water",
     Word.INDOOR: "indoor",
     Word.DEW_POINT: "dew",
     Word.FELT: "feels",
-    Word.NOT_SPEED: "gust",
+    Word.NOT_SPEED: "veering",  # or gusting: it counts only beside the wind, as it also fits people's names
 }
 _ENGLISH_ALREADY = re.compile(r"[a-z]{1,2}|.*room|kitchen|office|run|sea|solo|tmp")  # or too short to tell
 
@@ -47,21 +47,24 @@ _NOT_WEATHER = re.compile(
     r"|sensitivity|delta|rate|intensity|dir|direction|bearing|angle|raw|adc|abs|absolute|apparent|forecast"
     r"|error|status|low|unit|duration|current|tension|indoor|inside|internal)\b"
 )
-_TEMPERATURE = r"(?:\b|air|out|soil)temp(?:eratures?|[cf])?\d*\b"
+_TEMPERATURE = r"\btemp(?:eratures?|[cf])?\d*\b"
+_NOT_AIR = r"\b(?:cpu|mcu|soc|core|chip|board|pcb|device|geräte|esp\d*|batt?(?:ery)?|leaf|blatt|water)\b"
 _SOIL = r"soil|\b(?:ground|substrate|root)\b"
 _DAMP = r"moist|humid|\b(?:hum|rh)\d*\b"
 
 # The first row whose patterns are all found gives the quantity.
 _MEANINGS: list[tuple[Quantity | None, list[str]]] = [
-    (None, [_TEMPERATURE, r"\b(?:cpu|mcu|soc|core|chip|board|pcb|device|esp\d*|batt?(?:ery)?|leaf|water)\b"]),
+    (None, [_TEMPERATURE, _NOT_AIR]),
     (SOIL, [_TEMPERATURE, _SOIL]),
     (AIR, [_TEMPERATURE]),
     (BATTERY, [r"\bv?batt?(?:ery)?\b"]),
     (None, [r"\b(?:volt|volts|voltage|mv)\b"]),  # a probe's raw signal
     (LEAF, ["leaf", f"wet|{_DAMP}"]),
+    (LEAF, ["wetness", "^(?!.*(?:soil|rain))"]),
     (MOISTURE, [_SOIL, f"water|{_DAMP}"]),
     (MOISTURE, [r"moisture|\bvwc"]),
     (HUMIDITY, [_DAMP]),
+    (None, [r"\bwind", "veering"]),
     (WIND, [r"\bwind ?(?:speed)?\b"]),
     (RAIN_TOTAL, [r"rain|precip", r"total|cumul|count|daily|today|month|year"]),
     (RAIN, [r"\brain(?:fall)?\b|precip"]),
@@ -77,7 +80,8 @@ _UNIT_WORDS = {"voltage": "V", "level": "%", "percentage": "%", "tempc": "C", "t
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    """`cpuTemp` and `cputemp` are both two words."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])|\B(?=(?i:temp))", " ", name).lower())
 
 
 def _in_english(word: str) -> list[str]:

@@ -88,6 +88,7 @@ READ = [
         '# c\nsoil,sensor=bed\\ 1\\,a temperature=9,s="a=1 \\" b",moisture=31i\r\nair rain=0.2\n',
         {"bed 1,a soil_temperature": 9, "bed 1,a soil_moisture": 0.31, "x rain": 0.2},
     ),
+    ("sensors/x", "w,sensor=a cputemp=55,temperature=20", {"a air_temperature": 20}),
     ("sensors/x", "temperature,device=d,unit=F value=50 1784010480", {"d air_temperature": 10}),
     ("zigbee2mqtt/a", {"moisture": 30, "temperature": 9}, {"a soil_moisture": 0.3, "a soil_temperature": 9}),
     ("zigbee2mqtt/a", {"wind_speed": 3, "precipitation": 12}, {"a wind_speed": 3, "a rain_total": 12}),
