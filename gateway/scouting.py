@@ -124,8 +124,8 @@ def _sites(sources: Sources, visits: Sequence[Visit], names: Sequence[str]) -> d
                 )
         return tables
     if sources.weather:
-        zone = _config(sources, "give daily weather with --daily").farm.timezone
-        return dict.fromkeys(fields, Site.of(read_weather(sources.weather, zone), zone, names))
+        farm = _config(sources, "give daily weather with --daily").farm
+        return dict.fromkeys(fields, Site.of(read_weather(sources.weather, farm=farm), farm.timezone, names))
     return _stored(_config(sources, "give daily weather with --daily"), visits, names)
 
 

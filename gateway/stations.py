@@ -42,7 +42,7 @@ def read_records(paths: Sequence[Path], config: Config | None) -> list[Record]:
             records += [_listed(row, path) for row in tables.read_records(path / INDEX, _NEEDED, _OPTIONAL)]
         elif config:
             name = path.name.removesuffix(".gz").removesuffix(".csv")  # as a folder's index would name it
-            records.append(farm_record(name, config, read_weather(path, config.farm.timezone)))
+            records.append(farm_record(name, config, read_weather(path, farm=config.farm)))
         else:
             raise BadInput(f"{path}: its position is unknown; give --config, or a folder with a {INDEX}")
     if not records:
@@ -99,5 +99,5 @@ def _listed(row: tables.Record, folder: Path) -> Record:
     if not files:
         raise BadInput(f"{place}: there is no file for {name!r}, such as {name}.csv")
     credit, licence = (row.cells[key] or "not stated" for key in ("publisher", "licence"))
-    station = Station(read_weather(files[0], zone), latitude, longitude)
+    station = Station(read_weather(files[0], zone, latitude), latitude, longitude)
     return Record(Source(name=name, credit=credit, licence=licence), station)

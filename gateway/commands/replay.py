@@ -78,7 +78,7 @@ def _narrowed(config: Config, typed: Sequence[str]) -> Config:
 
 def _past(config: Config, weather: Path | None) -> Past:
     if weather:
-        return from_weather(read_weather(weather, config.farm.timezone, config.farm.latitude))
+        return from_weather(read_weather(weather, farm=config.farm))
     return from_store(open_store(config.state_dir), config, system_clock())
 
 

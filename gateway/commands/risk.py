@@ -55,7 +55,7 @@ def main(
         raise BadInput("say where the days begin and end, such as with --timezone Asia/Kolkata")
     first = _date("--planted", planted) if planted else None
     sprays = [_date("--sprayed", text) for text in sprayed or []]
-    weather = read_weather(file, zone)
+    weather = read_weather(file, zone, farm=config.farm if config else None)
     if first:
         _check_planting(first, weather, zone)
     risks = [rate_weather(each, weather, zone, first, Wetness(wetness), sprays) for each in models]

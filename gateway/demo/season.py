@@ -40,7 +40,7 @@ def simulated_season() -> Season:
 
 
 def real_season(path: Path, farm: Farm | None) -> Season:
-    weather = read_weather(path, farm.timezone if farm else None)
+    weather = read_weather(path, farm=farm)
     if Quantity.AIR_TEMPERATURE not in weather or Quantity.RELATIVE_HUMIDITY not in weather:
         raise BadInput(f"{path}: the demo needs both air temperature and relative humidity")
     about = f"The weather is the most humid growing season in {path.name}."

@@ -111,7 +111,8 @@ def _interpret(track: Track, choice: Choice | None, evidence: Evidence, survey: 
         remark = "" if unit and unit.factor == 1 and own_quantity(track.header) else _INFERRED
     if not unit:
         problem = f"{unknown!r} is no unit of it" if unknown else "it has no unit"
-        return column.left_out(f"{problem}; give {offered_units(quantity)} with {column.option(':UNIT')}")
+        fix = f"put {offered_units(quantity)} in its header, or import it with {column.option(':UNIT')}"
+        return column.left_out(f"{problem}; {fix}")
     if is_per_step(quantity, unit):
         step = HOUR if own_quantity(track.header) and not track.step < HOUR else track.step
         if np.isnan(step):

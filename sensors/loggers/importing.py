@@ -54,6 +54,7 @@ def import_file(
             # All first, or a row that the file repeats would replace the one before it.
             for source, quantity, series in _timely(file, now, Outcome(), lambda rows: None):
                 removed += readings.remove(db, sensors[source], quantity, series["time"])
+            save_states(db, [SensorState(sensors[source], closing=False) for source in file.closing])
             return _add(db, file, origins, now, Outcome(removed=removed), progress)
     if db and any(imports.has_other_times(db, origin) for origin in origins.values()):
         raise BadInput(
@@ -72,9 +73,9 @@ def _add(
     progress: Progress,
 ) -> Outcome:
     if db:
-        save_states(
-            db, [SensorState(origins[source].sensor, closing=ends) for source, ends in file.closing.items()]
-        )
+        # Once a sensor's rain is closing it stays so, or its past would move with the order of imports.
+        closing = (source for source, ends in file.closing.items() if ends)
+        save_states(db, [SensorState(origins[source].sensor, closing=True) for source in closing])
     for source, quantity, written in _timely(file, now, outcome, progress):
         series = in_order(written)
         if len(series) < len(written):

@@ -9,14 +9,18 @@ import numpy as np
 from farm.clock import HOUR
 from farm.errors import BadInput
 from farm.hourly import weather_from
+from farm.site import Farm
 from farm.weather import Weather
 from sensors.loggers.options import Options
 from sensors.loggers.reader import LoggerFile
 
 
-def read_weather(path: Path, zone: tzinfo | None = None, latitude: float | None = None) -> Weather:
-    """Any file that `import` reads unaided. `zone` is that of times that do not state their own."""
-    file = LoggerFile(path, Options(zone, farm_zone=zone, latitude=latitude))
+def read_weather(
+    path: Path, zone: tzinfo | None = None, latitude: float | None = None, farm: Farm | None = None
+) -> Weather:
+    """Any file that `import` reads unaided. `zone`, or else the farm's, is that of times that state none."""
+    home, latitude = (farm.timezone, farm.latitude) if farm else (zone, latitude)
+    file = LoggerFile(path, Options(zone or home, farm_zone=home, latitude=latitude))
     if names := file.rival_sources:
         raise BadInput(f"{path}: it holds several stations or sensors ({names}); keep the rows of one")
     pieces = defaultdict(list)

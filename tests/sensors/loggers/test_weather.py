@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from farm.errors import BadInput
 from farm.quantities import Quantity
+from farm.site import Farm
 from sensors.loggers.importing import import_file
 from sensors.loggers.weather import read_weather
 from store.readings import read
@@ -67,6 +68,23 @@ def test_rain_is_in_the_hour_in_which_it_fell_in_the_file_and_in_the_store(
     assert_array_equal(weather[Quantity.RAIN][0], rain)
     import_file(db, file, {"": "a"}, 2**62)
     assert_array_equal(field_weather(db, "a", weather.hours[:2])[Quantity.RAIN][0], rain[:2])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_order_of_two_imports_does_not_move_rain(open_file, db, order):
+    raw = "Time,Rain (mm)\n2024-07-15 01:00,1.5\n2024-07-15 02:00,0\n"
+    exported = "sensor,time,quantity,value\na,2024-07-15T01:00:00Z,rain,1.5\n"
+    for content, source in [(raw, ""), (exported, "a")][::order]:
+        import_file(db, open_file(content), {source: "a"}, 2**62)
+    assert_array_equal(field_weather(db, "a", range(478_056, 478_058))[Quantity.RAIN], [[1.5, 0]])
+
+
+def test_the_farms_place_settles_a_scale_and_a_refusal_says_what_else_would(tmp_path):
+    (path := tmp_path / "a.csv").write_text("time,temperature,humidity\n2026-01-14 10:00,27,80\n")
+    with pytest.raises(BadInput, match="in its header"):
+        read_weather(path, UTC)
+    farm = Farm(name="a", timezone="Asia/Kolkata", latitude=20, longitude=86)
+    assert read_weather(path, UTC, farm=farm)[Quantity.AIR_TEMPERATURE] == 27
 
 
 def test_a_raw_file_s_rain_is_in_the_same_hours_as_its_tidy_copy_s(data):
