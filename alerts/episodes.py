@@ -26,7 +26,7 @@ class Pace(NamedTuple):
 # A blight spray lasts a week, so most crops need each week's infection weather. Rice and cassava are
 # scouted instead, and have several diseases that follow the same humid spells. A new one is still
 # told before blast or bacterial blight can show.
-SPRAYED, SCOUTED = Pace(*[DAY / 2] * 4), Pace(3 * DAY, 7 * DAY, 14 * DAY, 18 * DAY)
+SPRAYED, SCOUTED = Pace(*[DAY / 2] * 4), Pace(3 * DAY, 14 * DAY, 14 * DAY, 18 * DAY)
 PACES = {"rice": SCOUTED, "cassava": SCOUTED}
 
 SIGNS_SHOW = 4 * DAY  # after a spell: no pace holds its news longer, for by then there are leaves to check
