@@ -120,7 +120,7 @@ class Stamps:
         return stamp
 
     def save_if_due(self) -> None:
-        """Call this before readings are stored, so that `_resume` finds the stamps that it leaves unsaved."""
+        """Call this before readings are stored, so that those left unsaved are all of the present setting."""
         if self._changed or (self._unsaved and self._last - self._state.saved >= SAVE_EVERY):
             self.save()
 
@@ -165,10 +165,10 @@ class Stamps:
         self.save_if_due()
 
     def _resume(self, last: _State) -> None:
+        """Go on from the daemon's last life, whose newest stamps are only in the log."""
         if last.may_move:
-            times = log.read_entries(self._db, after=last.saved_batch)["row"]["time"]
-            unsaved = times[(times > last.saved) & (times < last.saved + SAVE_EVERY)]
-            self._unsaved[last.settings[-1]].extend(set(unsaved.tolist()))
+            logged, unsaved = log.stamps_after(self._db, last.saved_batch), self._unsaved[last.settings[-1]]
+            unsaved.extend(stamp for stamp in logged if 0 < stamp - last.saved < SAVE_EVERY)
         if last.boot == self._state.boot:
             self._state, expected = last, last.settings[-1].offset + _uptime()
             self._known = expected if expected >= EARLIEST else self._known

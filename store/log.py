@@ -21,9 +21,12 @@ FINGERPRINTS_KEPT = 8192  # more messages than a broker can have awaiting their 
 SERIES_PER_STEP = 25
 
 
-def append(db: Database, entries: bytes = b"", fingerprints: Sequence[int] = ()) -> None:
+def append(
+    db: Database, entries: bytes = b"", fingerprints: Sequence[int] = (), stamps: Sequence[int] = ()
+) -> None:
     """The fingerprints are those of messages with no time, which nothing else tells from their repeats."""
-    db.execute("INSERT INTO log VALUES (NULL, ?, ?)", (entries, array("q", fingerprints).tobytes()))
+    numbers = (array("q", each).tobytes() for each in (fingerprints, stamps))
+    db.execute("INSERT INTO log VALUES (NULL, ?, ?, ?)", (entries, *numbers))
 
 
 def as_entries(id: int, series: Series) -> bytes:
@@ -58,6 +61,11 @@ def newest_time(db: Database) -> int | None:
 def recent_fingerprints(db: Database, upto: int = 2**62) -> Sequence[int]:
     rows = db.execute("SELECT fingerprints FROM log WHERE id <= ?", (upto,))
     return array("q", b"".join([each for (each,) in rows]))[-FINGERPRINTS_KEPT:]
+
+
+def stamps_after(db: Database, batch: int) -> Sequence[int]:
+    rows = db.execute("SELECT stamps FROM log WHERE id > ?", (batch,))
+    return array("q", b"".join([each for (each,) in rows]))
 
 
 class Logged:
@@ -120,7 +128,8 @@ def packing(db: Database) -> Iterator[None]:
     with db:
         fingerprints = array("q", recent_fingerprints(db, newest)).tobytes()
         db.execute("DELETE FROM log WHERE id < ?", (newest,))
-        db.execute("UPDATE log SET readings = x'', fingerprints = ? WHERE id = ?", (fingerprints, newest))
+        query = "UPDATE log SET readings = x'', stamps = x'', fingerprints = ? WHERE id = ?"
+        db.execute(query, (fingerprints, newest))
 
 
 def pack(db: Database) -> None:

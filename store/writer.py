@@ -68,7 +68,8 @@ class LogWriter(dict[tuple[str, Quantity], int | None]):
             if (id := self[sensor, quantity])
         ]
         if entries or fingerprints:
-            log.append(self._db, b"".join(entries), fingerprints)
+            stamps = [arrival for _, arrival in messages if arrival]
+            log.append(self._db, b"".join(entries), fingerprints, stamps)
         return len(entries)
 
 

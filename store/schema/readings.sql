@@ -22,7 +22,8 @@ CREATE TABLE series (
 CREATE TABLE log (
     id INTEGER PRIMARY KEY,
     readings BLOB NOT NULL,
-    fingerprints BLOB NOT NULL
+    fingerprints BLOB NOT NULL,
+    stamps BLOB NOT NULL -- those of its times that the gateway's clock gave, and not a device's
 ) STRICT;
 
 -- The last log row whose readings are counted in the uncopied spans.

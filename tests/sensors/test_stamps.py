@@ -100,6 +100,17 @@ def test_a_stale_boot_is_mended_across_restarts(machine, daemon_is_down):
     assert machine.times() == machine.truth
 
 
+def test_a_devices_own_time_stays_though_it_looks_like_a_stamp(machine):
+    machine.boot(-3 * DAY)
+    machine.hear(1)
+    own = machine.time + machine.error  # from a broker's backlog of the power cut
+    with machine.db:
+        LogWriter(machine.db, bool).write([([Reading("a", Quantity.RAIN, 1, own)], 0)], [])
+    machine.restart()
+    machine.step(0)
+    assert machine.times() == [own, *machine.truth]
+
+
 def test_a_time_server_mends_all_that_came_before_it_and_nothing_is_kept(machine):
     machine.boot(-3 * DAY)
     for error in (2 * HOUR, 9 * YEAR):  # set by hand, and wrongly
