@@ -113,6 +113,7 @@ def _closing_rain(summaries: Summaries, hours: range) -> Floats:
     on_the_hour = summaries["lead"] < ON_THE_HOUR
     rest = summaries["value"] - summaries["first"] * on_the_hour
     has_rest = ~(on_the_hour & summaries["flat"] & np.isclose(rest, 0))
+    has_rest[:-1] |= np.diff(summaries["hour"]) == 1  # or a late report would leave a dry hour unknown
     fell = np.concatenate((summaries["hour"][has_rest], summaries["hour"][on_the_hour] - 1))
     amounts = np.concatenate((rest[has_rest], summaries["first"][on_the_hour]))
     return np.where(_totals(fell, np.ones(len(fell)), hours), _totals(fell, amounts, hours).round(9), np.nan)

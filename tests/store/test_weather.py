@@ -110,6 +110,12 @@ def test_rain_from_a_counter(db, counts, rain):
     np.testing.assert_allclose(hourly(db, Quantity.RAIN, len(rain)), rain)
 
 
+def test_a_dry_hour_is_known_though_the_report_that_closes_it_is_late(db):
+    store(db, Quantity.RAIN, [0, 0, 0, 2], np.array([1, 21, 41, 63]))
+    save_states(db, [SensorState("a", closing=True)])
+    np.testing.assert_allclose(hourly(db, Quantity.RAIN, 2), [0, 2])
+
+
 def test_rain_within_an_hour_adds_up(db):
     store(db, Quantity.RAIN_TOTAL, [7, 7.2, 7.6, 8, 8, 9], 20)
     store(db, Quantity.RAIN, [0.2, 0.4, 0, 0, 1, 0], 20, sensor="b")
