@@ -58,12 +58,15 @@ def in_process(tmp_path, monkeypatch):
 
     def run(*arguments, stdin=None, status=0):
         monkeypatch.chdir(tmp_path)
-        words = list(map(str, arguments))
-        try:
-            result = CliRunner().invoke(build_app(words), words, stdin, catch_exceptions=False)
-        except Failure as error:
-            result = SimpleNamespace(exit_code=error.exit_status, stdout="", stderr=str(error))
-        assert result.exit_code == status, result.stderr
-        return result
+        words, before = list(map(str, arguments)), dict(os.environ)
+        result = CliRunner().invoke(build_app(words), words, stdin)
+        os.environ.update(before)  # install-service empties it
+        failure = result.exception if isinstance(result.exception, Failure) else ""
+        assert (failure.exit_status if failure else result.exit_code) == status, (
+            result.exception or result.output
+        )
+        return SimpleNamespace(
+            stdout=result.stdout, stderr=f"{result.stderr}{failure}", output=f"{result.output}{failure}"
+        )
 
     return run
