@@ -22,7 +22,7 @@ from forecaster.weather.physics import daylight
 from forecaster.weather.scores import average, band_of, score
 from forecaster.weather.simulation import put_under_glass, simulate_soil
 from gateway.options import print_table
-from gateway.stations import print_scores, read_records
+from gateway.training.stations import print_scores, read_records
 
 STATIONS = Path(__file__).resolve().parents[2] / "shared/data/weather"
 PEERS = ("amazon/chronos-2", "amazon/chronos-bolt-small")

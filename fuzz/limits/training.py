@@ -6,7 +6,7 @@ import numpy as np
 
 from forecaster.outbreaks.cases import MOST_VISITS, gather
 from fuzz.limits import Limit, size_in
-from gateway.scouting import kinds_of
+from gateway.training.scouting import kinds_of
 from image_ingest.catalogue import model_folder
 from image_ingest.classifier import load_classifier
 from image_ingest.lens import load_lens

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from forecaster.outbreaks.cases import Cases
 from forecaster.outbreaks.measures import TAIL, Estimate
-from gateway import scouting, scouting_options
 from gateway.config import load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json, print_table
+from gateway.training import scouting, scouting_options
 
 if TYPE_CHECKING:
     from forecaster.outbreaks.evaluation import Report

@@ -10,10 +10,10 @@ import typer
 
 from farm.errors import BadInput
 from farm.settings import plain_word, suggest
-from gateway import recipe_options as options
 from gateway.config import Config, load_config_if_any
 from gateway.options import ConfigOption, JsonOption, print_json
 from gateway.photos.files import RECIPES_HELP, CropOption, chosen_recipes, diagnose_files, named_recipes
+from gateway.training import recipe_options as options
 from image_ingest.recipes.names import DEFAULT
 from image_ingest.recipes.recipe import adjusted, refuse_idle
 from image_ingest.training.collection import Example, read_collection

@@ -16,7 +16,7 @@ from forecaster.weather.model import Forecaster
 from forecaster.weather.plots import plot_errors, plot_reliability
 from gateway.config import load_config_if_any
 from gateway.options import ConfigOption, print_table
-from gateway.stations import (
+from gateway.training.stations import (
     LeaveOutOption,
     StepsOption,
     WeatherArgument,

@@ -6,10 +6,10 @@ import sys
 from farm.errors import BadInput
 from forecaster.outbreaks.cases import Cases
 from forecaster.outbreaks.model import folder_of
-from gateway import scouting, scouting_options
 from gateway.commands.evaluate_outbreaks import print_report, report_on
 from gateway.config import Config, load_config
 from gateway.options import ConfigOption
+from gateway.training import scouting, scouting_options
 from learning.folder import CARD, Source
 
 

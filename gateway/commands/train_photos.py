@@ -12,10 +12,10 @@ import typer
 from farm.errors import BadInput
 from farm.findings import HEALTHY
 from farm.settings import plain_word
-from gateway import recipe_options as options
 from gateway.config import Config, load_config, load_config_if_any
 from gateway.options import ConfigOption
 from gateway.photos.files import RECIPES_HELP, named_recipes
+from gateway.training import recipe_options as options
 from image_ingest.catalogue import PREFIX, model_folder, recipe_folder
 from image_ingest.classifier import PhotoCard, load_classifier
 from image_ingest.lens import load_lens

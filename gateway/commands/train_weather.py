@@ -15,7 +15,7 @@ from forecaster.weather.model import NAME, load_forecaster
 from gateway.config import Config, load_config, load_config_if_any
 from gateway.options import ConfigOption
 from gateway.outlook import sites
-from gateway.stations import (
+from gateway.training.stations import (
     LeaveOutOption,
     StepsOption,
     WeatherArgument,

@@ -4,7 +4,7 @@ from PIL import Image
 from farm.errors import BadInput
 from forecaster.weather.model import NAME, SHIPPED
 from gateway.commands.evaluate_weather import _every_third_place, main
-from gateway.stations import read_records, split
+from gateway.training.stations import read_records, split
 
 
 @pytest.fixture

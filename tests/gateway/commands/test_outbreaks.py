@@ -23,7 +23,7 @@ from forecaster.outbreaks.training import LEARNERS, train
 from gateway.assessment import assess
 from gateway.cli import build_app
 from gateway.config import load_config
-from gateway.scouting import Sources, read_cases
+from gateway.training.scouting import Sources, read_cases
 from store.database import open_store
 from store.outbox import recent_messages
 from store.readings import add_series

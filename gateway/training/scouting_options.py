@@ -7,7 +7,7 @@ import typer
 
 from farm.dates import DateOrder
 from forecaster.weather.settings import Kind
-from gateway.scouting import LONGEST_LEAD
+from gateway.training.scouting import LONGEST_LEAD
 
 RecordsArgument = Annotated[
     Path | None,
