@@ -35,7 +35,9 @@ def main(
     refusals = []
     for file in files:
         try:
-            _report(file, forecaster, Station(read_weather(file, zone, latitude), latitude, longitude), as_json)
+            _report(
+                file, forecaster, Station(read_weather(file, zone, latitude), latitude, longitude), as_json
+            )
         except BadInput as error:  # the other files still get theirs
             refusals.append(str(error))
     if refusals:
