@@ -51,7 +51,7 @@ COMMANDS = {
     "evaluate lesions": "Score a lesion detector on photos with boxes.",
 }
 
-TORCH_EXTRA = ("torch", "onnx", "onnxscript", "safetensors", "skl2onnx", "timm", "huggingface_hub")
+TORCH_EXTRA = ("torch", "onnx", "safetensors", "skl2onnx", "timm", "huggingface_hub")
 
 
 def _function(command: str, arguments: list[str]) -> Callable[..., None]:

@@ -1,6 +1,5 @@
 """From torch to ONNX, and the weights back again."""
 
-import logging
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,32 +14,9 @@ def export_network(
 ) -> None:
     """Write one ONNX file that takes batches of any size.
 
-    `example` names the inputs in the order of `forward`, and holds a batch of at least two.
+    `example` names the inputs in the order of `forward`, and holds a batch of at least two. The network is
+    traced, so its steps must not depend on its input.
     """
-    for chatty in ("torch.onnx", "onnxscript", "onnx_ir"):
-        logging.getLogger(chatty).setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):  # they concern torch's own internals
-        program = torch.onnx.export(
-            network.eval(),
-            tuple(example.values()),
-            input_names=list(example),
-            output_names=list(outputs),
-            dynamic_shapes=tuple({0: torch.export.Dim.DYNAMIC} for _ in example),
-            optimize=False,  # it would rename the weights; ONNX Runtime optimises on loading
-            verbose=False,
-        )
-    assert program
-    model = program.model_proto
-    for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.initializer):
-        part.ClearField("metadata_props")  # stack traces, with this machine's paths
-    path.parent.mkdir(parents=True, exist_ok=True)
-    onnx.save(model, path)
-
-
-def export_traced(
-    network: nn.Module, example: Mapping[str, Tensor], outputs: Sequence[str], path: Path
-) -> None:
-    """As `export_network`, in a tenth of the time, for a network whose steps never depend on its input."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(

@@ -8,7 +8,7 @@ import numpy as np
 from forecaster.outbreaks.evaluation import Report
 from forecaster.outbreaks.model import NETWORK, OutbreakCard, week_of_year
 from forecaster.outbreaks.training import inputs_of, train
-from learning.export import export_traced
+from learning.export import export_network
 from learning.folder import CARD, Source
 from learning.training import is_leader
 
@@ -23,7 +23,7 @@ def make_model(
         return
     steps, calendar = inputs_of(cases)
     (folder / CARD).unlink(missing_ok=True)  # until it is whole again, this is no model
-    export_traced(blend, {"steps": steps, "calendar": calendar}, ["score"], folder / NETWORK)
+    export_network(blend, {"steps": steps, "calendar": calendar}, ["score"], folder / NETWORK)
     OutbreakCard(
         description=f"The chance of {cases.question}.",
         command=command,

@@ -23,7 +23,7 @@ from forecaster.weather.quantiles import LEVELS
 from forecaster.weather.settings import Kind
 from forecaster.weather.simulation import simulate_soil
 from forecaster.weather.trajectories import Patterns
-from learning.export import export_traced, load_weights
+from learning.export import export_network, load_weights
 from learning.training import Plan, fit, is_leader
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ def train_models(
             fit(model, partial(_draw, examples), _loss, plan, checkpoints[kind])
         if is_leader():
             example = {name: torch.from_numpy(part) for name, part in sample._asdict().items()}
-            export_traced(model, example, ["quantiles"], network_path(folder, kind))
+            export_network(model, example, ["quantiles"], network_path(folder, kind))
     if is_leader():
         for checkpoint in folder.glob("*.checkpoint"):
             checkpoint.unlink()

@@ -14,7 +14,7 @@ from farm.errors import Failure
 from image_ingest.arrays import Codes, Floats
 from image_ingest.recipes.recipe import INPUT, OUTPUT, Recipe, Rows
 from image_ingest.recipes.views import Views
-from learning.export import export_traced
+from learning.export import export_network
 from learning.training import Plan, fit
 
 IMAGENET_MEAN, IMAGENET_SPREAD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -49,7 +49,7 @@ class Trained:
         return torch.cat([self.network(batch) for batch in torch.split(torch.tensor(views), 32)]).numpy()
 
     def export(self, example: Views, path: Path) -> None:
-        export_traced(self.network, {INPUT: torch.tensor(example)}, [OUTPUT], path)
+        export_network(self.network, {INPUT: torch.tensor(example)}, [OUTPUT], path)
 
 
 @dataclass(frozen=True, kw_only=True)

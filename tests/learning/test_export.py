@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from learning.export import export_network, export_traced, load_weights
+from learning.export import export_network, load_weights
 from learning.serving import load_network
 
 
@@ -9,10 +9,9 @@ def small():
     return torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.Dropout(0.5), torch.nn.Linear(4, 2))
 
 
-@pytest.mark.parametrize("export", [export_network, export_traced])
-def test_a_network_is_the_same_in_onnx_and_back_in_torch(export, tmp_path):
+def test_a_network_is_the_same_in_onnx_and_back_in_torch(tmp_path):
     network, copy, path = small(), small().eval(), tmp_path / "small.onnx"
-    export(network, {"rows": torch.zeros(2, 3)}, ["answers"], path)
+    export_network(network, {"rows": torch.zeros(2, 3)}, ["answers"], path)
     load_weights(copy, path)
     for size in (1, 5):
         rows = torch.rand(size, 3)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from image_ingest.lesions.training.parts import Network
-from learning.export import export_traced
+from learning.export import export_network
 
 
 class Served(nn.Module):
@@ -25,7 +25,7 @@ class Served(nn.Module):
 def save_network(network: Network, side: int, path: Path) -> None:
     """Convolutions are stored in half precision, and widened again as the file is loaded."""
     served = Served(network.to(memory_format=torch.contiguous_format))
-    export_traced(served, {"pixels": torch.zeros(2, 3, side, side)}, network.outputs, path)
+    export_network(served, {"pixels": torch.zeros(2, 3, side, side)}, network.outputs, path)
     options = onnxruntime.SessionOptions()  # to fold batch normalisation into the weights, for any CPU
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     options.optimized_model_filepath = str(path)
