@@ -173,8 +173,9 @@ class Words:
         first = news[0]
         name = plain_word(self._local_name(first.name))
         if first.kind in (Kind.RULE, Kind.RULE_AHEAD):
-            particular, general = self.texts.get(f"action.{name}"), "action.rule"
-        elif first.level == Alarm.FOUND:
+            # A frost or a gale does not wait for daylight.
+            return [*filter(None, [self.texts.get(f"action.{name}")]), self.say("action.rule")]
+        if first.level == Alarm.FOUND:
             particular, general = self.texts.get(f"advice.{name}"), "action.found"
         elif first.kind is Kind.USUAL:
             particular, general = None, "action.usual"
@@ -215,7 +216,11 @@ def clean(name: str, longest: int = LONGEST_NAME) -> str:
 
 def _topic(item: News) -> str:
     """What is left out together when room is short: a kind of news, or of the admin's notices."""
-    return item.subject.partition(":")[0] if item.kind is Kind.ADMIN else item.kind
+    if item.kind is not Kind.ADMIN:
+        return item.kind
+    family = item.subject.partition(":")[0]
+    # "sms to" one person fails like "sms to" another, but not like "timekeeping".
+    return " ".join(item.subject.split()[:2]) if family in ("failing", "operator") else family
 
 
 def _notices(news: Sequence[News]) -> Iterator[str]:

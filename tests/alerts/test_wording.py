@@ -63,13 +63,12 @@ def test_each_catalogue_is_whole_and_marked(code):
         assert set(PLACEHOLDER.findall(text)) == set(PLACEHOLDER.findall(english[key])), key
 
 
+@pytest.mark.parametrize("now", [NOON, NOON + 8 * HOUR], ids=["today", "tomorrow"])
 @pytest.mark.parametrize("code", languages(None))
-def test_every_text_fits(code):
+def test_every_text_fits(code, now):
     fields = {f"lower-field-{number}": {"crop": crop} for number, crop in enumerate(CROPS)}
     rules = {name: {} for name in ("frost", "heat", "dry_soil")}
-    words = Words(
-        Config.model_validate({"farm": PLACE, "fields": fields, "rules": rules}), code, NOON + 8 * HOUR
-    )
+    words = Words(Config.model_validate({"farm": PLACE, "fields": fields, "rules": rules}), code, now)
     for label, text in samples(words):
         text = sms.cheapest(text)
         assert sms.segments(text) <= (1 if code == "en" else 2), label
@@ -190,3 +189,11 @@ def test_each_language_says_tomorrow_in_the_evening(code):
     text = words.text([news(), news(disease="leaf_blast")]).lower()
     assert words.say("tomorrow") in text
     assert words.say("today") not in text
+
+
+@pytest.mark.parametrize("code", languages(None))
+def test_protection_is_not_put_off_until_tomorrow(code):
+    words = Words(Config.model_validate({"farm": PLACE}), code, NOON + 8 * HOUR)
+    words.texts["action.frost"] = words.say("action.warning")  # an admin's own, which says "today"
+    for item in (news(disease="fire_blight"), news(disease="rule:frost", kind=Kind.RULE)):
+        assert words.say("tomorrow") not in words.in_full(item).lower()
