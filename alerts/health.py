@@ -21,6 +21,7 @@ from store.episodes import episodes
 from store.faults import review_faults
 from store.marks import marks, set_mark
 from store.sensors import Sensor, list_sensors
+from store.writer import DiskFull, check_room
 
 LOW_DISK_BYTES, LOW_DISK_SHARE = 200_000_000, 0.1  # it is low when under both
 
@@ -48,7 +49,12 @@ def troubles(db: Database, setup: Setup, state_dir: Path, now: datetime) -> Iter
         yield Trouble("disk", f"The disk has only {disk.free // 1_000_000} MB free.", timedelta())
     for what, why in marks(db, "failing").items():
         yield Trouble(f"failing:{what}", f"{clean(what, 60)} fails: {clean(why, 200)}.")
-    yield from _sensor_troubles(db, setup, now)
+    try:
+        check_room(db)
+    except DiskFull as error:  # no sensor can be heard, and none is to blame
+        yield Trouble("storing", f"cannot store readings: {error}.", timedelta())
+    else:
+        yield from _sensor_troubles(db, setup, now)
 
 
 def _sensor_troubles(db: Database, setup: Setup, now: datetime) -> Iterator[Trouble]:

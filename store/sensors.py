@@ -79,7 +79,9 @@ def _steady_patience(sensor: Sensor, alive: datetime) -> timedelta:
 
 def _patience(stretches: list[log.Stretch]) -> timedelta:
     last, first, count = max(stretches, key=itemgetter(2))
-    missed = timedelta(0, 0, MISSED_REPORTS * (last - first) // (count - 1 or 1))
+    if count == 1:  # how often it reports is not known yet
+        return LONGEST_SILENCE
+    missed = timedelta(0, 0, MISSED_REPORTS * (last - first) // (count - 1))
     return SHORTEST_SILENCE if missed < SHORTEST_SILENCE else min(missed, LONGEST_SILENCE)
 
 

@@ -1,3 +1,5 @@
+from collections import namedtuple
+
 import numpy as np
 import pytest
 
@@ -21,6 +23,7 @@ from tests.peers.channels import WebPeer
 
 CAMERA = 'cameras = ["cam"]\n'
 EMAIL = 'email = "o@example.org"\n[alerts.email]\nhost = "127.0.0.1"\nfrom = "g@example.org"\n'
+FULL = namedtuple("Usage", "total used free")(10**9, 10**9, 0)
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +57,7 @@ def test_a_new_gateway_waits_a_day_for_its_sensors(db, tmp_path):
 def test_troubles_share_one_email_to_the_admin_alone(db, tmp_path):
     farmer = '[recipients.farmer]\nphone = "+12025550124"\n'
     config = configure(tmp_path, NORTH + CAMERA + farmer + OWNER + "admin = true\n" + EMAIL)
+    hear(db, NOON - 3 * HOUR)
     hear(db, NOON - 2.5 * HOUR)
     expect(db, "cam", NOON - 2 * DAY - HOUR)
     save_states(db, [SensorState("air", battery_low=True)])
@@ -82,6 +86,17 @@ def test_after_a_power_cut_a_slow_sensor_gets_time_to_report(db, tmp_path):
     config = configure(tmp_path)
     watch(db, config, range(0, 25, 6), every=6)
     assert watch(db, config, range(97, 110), every=6) == []
+
+
+def test_a_new_slow_sensor_is_not_silent_before_its_second_reading(db, tmp_path):
+    assert watch(db, configure(tmp_path), range(26), every=12) == []
+
+
+def test_many_failures_of_one_kind_hide_no_other(db, tmp_path):
+    for what in [*(f"sms to {name}" for name in "abcd"), TIMEKEEPING]:
+        set_mark(db, "failing", what, "why")
+    ((*_, text),) = watch(db, configure(tmp_path, OWNER), [0, 1])
+    assert text == "Valley gateway: sms to a fails: why. +3 like it. timekeeping fails: why."
 
 
 @pytest.mark.parametrize("email", ["", EMAIL], ids=["sms", "email"])
@@ -113,6 +128,16 @@ def test_a_full_disk_is_told_at_once(db, tmp_path, monkeypatch):
     monkeypatch.setattr(health, "LOW_DISK_BYTES", 10**18)
     monkeypatch.setattr(health, "LOW_DISK_SHARE", 1.1)
     assert "The disk has only" in watch(db, configure(tmp_path, OWNER), [0])[0][2]
+
+
+def test_a_full_disk_makes_no_sensor_silent(db, tmp_path, monkeypatch):
+    config = configure(tmp_path)
+    watch(db, config, range(3), every=1)
+    with monkeypatch.context() as full:
+        full.setattr("shutil.disk_usage", lambda _: FULL)
+        watch(db, config, range(3, 30))
+    ((*_, text),) = watch(db, config, range(30, 60), every=1)
+    assert text == "Valley gateway: cannot store readings: the disk is full."
 
 
 def test_heartbeat():
