@@ -6,8 +6,9 @@ from io import BytesIO
 from pathlib import Path
 
 from farm.risks import Level, Risk
+from farm.text import one_line
 
-PHOTO_PIXELS, DAYS_SHOWN = 800, 24
+PHOTO_PIXELS, DAYS_SHOWN, LONGEST_NAME = 800, 24, 32
 FONT = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"  # Pillow's own has no accents
 # In pixels. A panel has a title, bars of up to 24 hours, and dates.
 LEFT, DAY_WIDTH, HOUR_HEIGHT, PANEL, BASE, LEGEND = 44, 30, 6, 216, 190, 36
@@ -28,7 +29,7 @@ def chart(risks: Sequence[Risk]) -> bytes:
 
     for panel, risk in enumerate(risks):
         base = panel * PANEL + BASE
-        title = f"{' '.join(risk.field.split())}: {risk.disease.replace('_', ' ')} ({risk.model})"
+        title = f"{one_line(risk.field)[:LONGEST_NAME]}: {risk.disease.replace('_', ' ')} ({risk.model})"
         write(LEFT, panel * PANEL + 16, title, size=16)
         for hours in (0, 12, 24):
             pen.line((LEFT, base - hours * HOUR_HEIGHT, right, base - hours * HOUR_HEIGHT), "#dddddd")
