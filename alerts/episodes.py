@@ -162,15 +162,16 @@ def _refresh_untold(ledger: Ledger, verdict: Verdict, episode: Episode) -> list[
     """Bring held news up to date. Returns the warnings that someone had yet to hear."""
     untold = ledger.owed(verdict.disease)
     for name, news in untold.items():
-        if not (fresh := _refreshed(news, verdict, episode, ledger.now)):
+        if not (fresh := _refreshed(ledger, news, verdict, episode)):
             settle(ledger.db, name, news)
         elif fresh != news:
             owe(ledger.db, [name], fresh)
     return [news for news in untold.values() if news.level >= Alarm.WARNING and not news.rides]
 
 
-def _refreshed(news: News, verdict: Verdict, episode: Episode, now: datetime) -> News | None:
+def _refreshed(ledger: Ledger, news: News, verdict: Verdict, episode: Episode) -> News | None:
     """None, if it is no longer worth telling."""
+    now = ledger.now
     if news.level == Alarm.FOUND > verdict.level:  # its sighting was taken back, or its photo corrected
         return None
     if news.kind in OF_WEATHER and verdict.spell.outlook in ("occurred", "likely"):
@@ -182,8 +183,11 @@ def _refreshed(news: News, verdict: Verdict, episode: Episode, now: datetime) ->
         return replace(news, paused=True) if may_return else None
     if not news.ended:
         return news
-    if news.kind is Kind.WORSE:  # it would only repeat the text that told of the spell
-        return None
+    if news.kind is Kind.WORSE:
+        covered = episode.told and news.time < episode.told + ledger.setup.alerts.remind_after
+        if covered or not news.not_before or news.not_before <= now:  # it would only repeat a recent text
+            return None
+        news = replace(news, kind=Kind.WARNING)  # only a slow pace has kept it, and no text has covered it
     if news.since and news.not_before and not news.ahead:
         return replace(news, not_before=min(news.not_before, news.since + SIGNS_SHOW))
     return news

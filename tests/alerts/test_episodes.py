@@ -153,6 +153,11 @@ def test_no_pace_holds_a_spell_until_it_is_long_past(db, tmp_path):
     assert [(day, text[:40]) for day, text in sent[1:]] == [(13, "North rice: brown spot weather came Wed.")]
 
 
+@pytest.mark.parametrize(("letters", "days"), [("wS", [0]), ("w...w...SSS", [0, 14])])
+def test_a_slow_pace_drops_only_a_worsening_that_the_last_text_covered(db, tmp_path, letters, days):
+    assert [day for day, _ in play(db, configure(tmp_path), letters + "." * 12)] == days
+
+
 def test_a_forecast_that_only_another_person_heard_does_not_hide_the_real_thing(db, tmp_path):
     other = '[recipients.other]\nphone = "+12025550124"\nfields = ["f2"]\n'
     lines = {"f0": "w........", "f1": ".w.......", "f2": "..l.w...."}
