@@ -69,7 +69,11 @@ class PageWords(Words):
         if isinstance(known, Reason):
             return self.reason(known)
         key, parts = known
-        return self.say(key, **{name: self.about(name, part) or self.translate(part) for name, part in parts})
+        return self.say(key, **{blank: self._translate_part(blank, part) for blank, part in parts})
+
+    def _translate_part(self, blank: str, part: str) -> str:
+        """A name is the user's, whatever it looks like."""
+        return part if blank == "name" else self.about(blank, part) or self.translate(part)
 
     def number(self, value: float, pattern: str = "#,##0.###") -> str:
         from babel.numbers import format_decimal

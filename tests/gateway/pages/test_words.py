@@ -49,6 +49,11 @@ def test_stored_sentences_are_translated(farm):
     assert words.translate("the modem is on fire") == "the modem is on fire"
 
 
+def test_a_name_is_not_translated(farm):
+    words = PageWords(farm.config, "es", NOW)
+    assert words.translate("Sensor unverified has a low battery") == "El sensor unverified tiene poca batería"
+
+
 def test_no_translated_sentence_has_been_reworded_at_its_source():
     root = LOCALES.parents[2]
     packages = ("alerts", "forecaster", "gateway", "image_ingest", "sensors", "store")
