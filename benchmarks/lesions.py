@@ -29,9 +29,7 @@ def detectors(picture: Image.Image, scratch: Path) -> None:
         home = shipped if recipe.name == card.recipe else scratch
         if home == scratch:
             save_network(recipe.build(len(card.labels), np.full((1, 2), 64)), recipe.side, home / NETWORK)
-        detector = Detector(
-            home, card.model_copy(update={"side": recipe.side, "second_look": recipe.second_look})
-        )
+        detector = Detector(home, card.model_copy(update={"side": recipe.side, "voting": recipe.voting}))
         seconds = []
         for _ in range(7):
             start = time.process_time()

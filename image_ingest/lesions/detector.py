@@ -21,7 +21,7 @@ class DetectorCard(Card):
     recipe: str
     labels: list[str]
     side: int  # the picture is stretched to a square of this many pixels
-    second_look: bool  # it is also seen turned over, and the boxes of both looks vote
+    voting: bool  # a box moves to the mean of those that nearly agree with it
     threshold: float  # the least score of a box that is shown
 
 
@@ -42,14 +42,12 @@ class Detector:
         """`opinion` holds the photo classifier's chance of each label."""
         square = picture.resize((self.card.side,) * 2, Image.Resampling.BILINEAR)
         pixels = np.asarray(square).transpose(2, 0, 1).astype(np.float32) / 255
-        looks = [pixels, pixels.swapaxes(1, 2)[:, ::-1, ::-1]] if self.card.second_look else [pixels]
-        boxes, scores, *chances = self._network.run(None, {"pixels": np.stack(looks)})
-        boxes[1:] = 1 - boxes[1:, :, ::-1]
+        boxes, scores, *chances = (each[0] for each in self._network.run(None, {"pixels": pixels[None]}))
         if chances:
-            weighed = self._weigh(chances[0].mean(axis=0), opinion)
+            weighed = self._weigh(chances[0], opinion)
             # The root, since it is too sure of which disease it sees, though not of whether it sees one.
             scores = scores * np.sqrt(weighed[:-1]) * (1 - weighed[-1])
-        return suppress(np.concatenate(boxes), np.concatenate(scores), self.card.second_look, least)
+        return suppress(boxes, scores, self.card.voting, least)
 
     def _weigh(self, own: Floats, opinion: Mapping[str, float] | None) -> Floats:
         """The two models count alike, if the classifier knows all of the same classes."""

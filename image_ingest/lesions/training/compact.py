@@ -5,6 +5,7 @@ names the photo's disease, and the other answers only: if it is this disease, wh
 """
 
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 import timm
@@ -58,7 +59,11 @@ class Compact(Network):
         self.blocks = nn.ModuleList(Block() for _ in range(7))
         self.edges = nn.Linear(WIDTH, 4 * BINS)
         self.lesion = nn.Linear(WIDTH, 1 + classes)  # of any disease, and what each adds to that
-        self.whole = nn.Sequential(nn.Dropout(0.2), nn.Linear(widths[-1] + WIDTH, classes + 1))
+        # Each learns to name the disease alone, so that none can leave the work to another.
+        self.namers = nn.ModuleList(
+            nn.Sequential(nn.Dropout(0.2), nn.Linear(width, classes + 1))
+            for width in (widths[-1], widths[-1], WIDTH)
+        )
         with torch.no_grad():
             self.edges.bias.copy_(-0.4 * torch.arange(BINS).repeat(4))  # boxes start a few cells wide
             self.lesion.weight.mul_(0.1)
@@ -82,8 +87,7 @@ class Compact(Network):
         levels = fine, middle, coarse
         features = torch.cat([level.permute(0, 2, 3, 1).flatten(1, 2) for level in levels], dim=1)
         lesion = self.lesion(features)
-        at_lesions = (lesion[..., :1].detach().softmax(dim=1) * features).sum(dim=1)
-        whole = self.whole(torch.cat([stages[-1].mean((2, 3)), at_lesions], dim=1))
+        whole = self._name(stages[-1], features, lesion[..., 0].detach().softmax(dim=1), levels)
         places = [
             functional.pad(
                 cells(level.shape[2], level.shape[3], pixels.device).flatten(0, 1) + 0.5, (0, 1), value=1
@@ -94,9 +98,20 @@ class Compact(Network):
         edges = self.edges(features).unflatten(2, (4, BINS))
         return [edges, lesion[..., :1] + lesion[..., 1:], whole, torch.cat(places)]
 
+    def _name(self, deep: Tensor, features: Tensor, attention: Tensor, levels: Sequence[Tensor]) -> Tensor:
+        """`[picture, namer, class]`: from the whole photo, and two views of its lesions."""
+        maps = torch.split(attention, [level.shape[2] * level.shape[3] for level in levels], dim=1)
+        coarse = sum(
+            functional.avg_pool2d(each.view(-1, 1, *level.shape[2:]), STRIDES[-1] // stride)
+            * (STRIDES[-1] // stride) ** 2
+            for each, level, stride in zip(maps, levels, STRIDES, strict=True)
+        )
+        views = deep.mean((2, 3)), (deep * coarse).sum((2, 3)), (attention[..., None] * features).sum(dim=1)
+        return torch.stack([namer(view) for namer, view in zip(self.namers, views, strict=True)], dim=1)
+
     def decode(self, raw: list[Tensor]) -> tuple[Tensor, ...]:
         edges, lesion, whole, places = raw
-        return _boxes(edges, places), lesion.sigmoid(), whole.softmax(dim=1)
+        return _boxes(edges, places), lesion.sigmoid(), whole.softmax(dim=2).mean(dim=1)
 
     def loss(self, raw: list[Tensor], truth: Tensor) -> Tensor:
         edges, lesion, whole, places = raw
@@ -110,7 +125,8 @@ class Compact(Network):
         present = (truth[..., 4:] == torch.arange(lesion.shape[2], device=truth.device)).any(dim=1).float()
         healthy = 1 - present.amax(dim=1, keepdim=True)
         naming = torch.cat([present, healthy], dim=1)
-        named = functional.cross_entropy(whole, naming / naming.sum(dim=1, keepdim=True), label_smoothing=0.1)
+        shares = (naming / naming.sum(dim=1, keepdim=True))[:, None].expand_as(whole)
+        named = functional.cross_entropy(whole.flatten(0, 1), shares.flatten(0, 1), label_smoothing=0.1)
 
         wanted = torch.zeros_like(lesion).index_put((picture, cell, owned[:, 4].long()), weight)
         misses = functional.binary_cross_entropy_with_logits(lesion, wanted, reduction="none")

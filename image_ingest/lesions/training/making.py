@@ -40,7 +40,7 @@ def make(
         recipe=recipe.name,
         labels=marked.labels,
         side=recipe.side,
-        second_look=recipe.second_look,
+        voting=recipe.voting,
         threshold=0,
     )
     network = train(recipe, marked, home, resume)
@@ -50,7 +50,7 @@ def make(
 def train(recipe: Recipe, marked: MarkedPhotos, home: Path, resume: bool) -> Network:
     """Checkpoints go in `home`. Every photo is opened before the first step."""
     _check_enough(marked)
-    scenes = [_scene(photo, recipe.side) for photo in marked.split("train")]
+    scenes = [_scene(photo, round(recipe.side * recipe.detail)) for photo in marked.split("train")]
     for photo in marked.split("val") + marked.split("test"):
         photo.open(STRIDES[-1])
     plan = replace(

@@ -22,7 +22,8 @@ class Recipe:
     batch: int
     zooms: tuple[float, ...] = (1,)  # of the side, for a batch. Smaller pictures are learned faster
     backbone: str | None = None  # a pretrained one, by its name in timm
-    second_look: bool = False
+    detail: float = 1  # a photo is held at this many times the side, so that a close-up stays sharp
+    voting: bool = False
 
 
 # The paper gives SGD, 300 epochs, 640 px and batches of 32. The rates are the usual ones for YOLOv5.
@@ -35,12 +36,13 @@ _ALL = [
         compact.Compact,
         close_up,
         Plan(0, 2.5e-3, 0.05, longest_gradient=5, averaging=0.998, backbone_rate=0.15),
-        epochs=60,
+        epochs=80,
         side=288,
         batch=12,
         zooms=(0.67, 0.78, 0.89, 0.89, 1),
         backbone=compact.BACKBONE,
-        second_look=True,
+        detail=1.5,
+        voting=True,
     ),
     _paper("yolov5s", backbones.yolov5s),
     _paper("v2", backbones.v2),

@@ -14,6 +14,7 @@ from image_ingest.lesions.boxes import areas
 GREY = (114, 114, 114)
 LEAST_SIDE = 2  # pixels, of a box that is learned
 LEAST_LEFT = 0.25  # of its area, once the picture's edge has cut it
+SQUARE_ON = 0.3  # of close-ups, which are turned by right angles only and so keep their exact boxes
 
 
 class Scene(NamedTuple):
@@ -25,19 +26,24 @@ Vary = Callable[[Sequence[Scene], int, int, Generator], Scene]  # the scenes, wh
 
 
 def close_up(scenes: Sequence[Scene], index: int, side: int, random: Generator) -> Scene:
-    """Most of one photo, turned over in any of eight ways. Other angles would loosen its boxes."""
+    """Most of one photo, at any angle and either way round."""
     picture, boxes = scenes[index]
-    size = np.array(picture.size) * np.minimum(random.uniform(0.62, 1.15) * random.uniform(0.88, 1.12, 2), 1)
-    corner = random.uniform(0, picture.size - size)
-    kept = _cut(_moved(boxes, np.diag(side / size), -corner * side / size), side)
-    if len(boxes) and not len(kept):  # it would be taught as healthy
-        corner, size = np.zeros(2), np.array(picture.size)
-        kept = _cut(_moved(boxes, np.diag(side / size), corner), side)
-    right, bottom = np.minimum(corner + size, picture.size)
-    scene = Scene(picture.resize((side, side), Image.Resampling.BILINEAR, (*corner, right, bottom)), kept)
-    for way in _TURNS:
-        scene = _turned(scene, way) if random.random() < 0.5 else scene
-    return scene
+    size = (side / random.uniform(0.65, 1.12) / random.uniform(0.88, 1.12, 2)).astype(int)
+    angle = random.integers(4) * np.pi / 2 if random.random() < SQUARE_ON else random.uniform(0, 2 * np.pi)
+    linear = _rotation(angle) * [random.choice([-1, 1]), 1]
+    middle = size / 2 + random.uniform(-0.5, 0.5, 2) * abs(size - side)
+    shift = np.round(side / 2 - linear @ middle)
+    kept = []
+    for box in boxes:
+        points = _oval(picture, box[:4]) * size / picture.size @ linear.T + shift
+        seen = points[np.all(abs(points - side / 2) <= side / 2 + 1, axis=1)]
+        if len(seen) >= LEAST_LEFT * len(points):
+            kept.append([*seen.min(axis=0), *seen.max(axis=0), box[4]])
+    left = _cut(np.reshape(kept, (-1, 5)), side)
+    if len(boxes) and not len(left):  # it would be taught as healthy
+        whole = _moved(boxes, np.diag(side / np.array(picture.size)), np.zeros(2))
+        return Scene(picture.resize((side, side), Image.Resampling.BILINEAR), _cut(whole, side))
+    return Scene(_warped(picture.resize(size.tolist(), Image.Resampling.BILINEAR), linear, shift, side), left)
 
 
 def mosaic(scenes: Sequence[Scene], index: int, side: int, random: Generator) -> Scene:
@@ -50,16 +56,12 @@ def mosaic(scenes: Sequence[Scene], index: int, side: int, random: Generator) ->
         corner = meeting - quarter * picture.size
         canvas.paste(picture, tuple(corner.tolist()))
         boxes.append(_moved(own, np.eye(2), corner))
-    angle, shear = np.radians(random.uniform(-5, 5)), np.radians(random.uniform(-2, 2))
-    rotation = np.array([[np.cos(angle), shear - np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    linear = rotation * random.uniform(0.5, 1.5)
+    shear = np.array([[1, np.radians(random.uniform(-2, 2))], [0, 1]])
+    linear = _rotation(np.radians(random.uniform(-5, 5))) @ shear * random.uniform(0.5, 1.5)
+    linear[0] *= random.choice([-1, 1])
     shift = random.uniform(0.4, 0.6, 2) * side - linear @ [side, side]
-    back = np.linalg.inv(linear) @ np.column_stack([np.eye(2), -shift])
-    picture = canvas.transform(
-        (side, side), Image.Transform.AFFINE, back.ravel().tolist(), Image.Resampling.BILINEAR, fillcolor=GREY
-    )
-    scene = Scene(picture, _cut(_moved(_cut(np.concatenate(boxes), 2 * side), linear, shift), side))
-    return _turned(scene, Image.Transpose.FLIP_LEFT_RIGHT) if random.random() < 0.5 else scene
+    left = _cut(_moved(_cut(np.concatenate(boxes), 2 * side), linear, shift), side)
+    return Scene(_warped(canvas, linear, shift, side), left)
 
 
 def to_batch(scenes: Sequence[Scene], random: Generator) -> tuple[Tensor, Tensor]:
@@ -71,17 +73,29 @@ def to_batch(scenes: Sequence[Scene], random: Generator) -> tuple[Tensor, Tensor
     return pixels.permute(0, 3, 1, 2) / 255, truth
 
 
-_TURNS = {  # each with what it does to a point, measured from the picture's centre
-    Image.Transpose.FLIP_LEFT_RIGHT: np.diag([-1, 1]),
-    Image.Transpose.FLIP_TOP_BOTTOM: np.diag([1, -1]),
-    Image.Transpose.TRANSPOSE: np.array([[0, 1], [1, 0]]),
-}
+def _oval(picture: Image.Image, box: np.ndarray) -> np.ndarray:
+    """Points that fill a lesion, taken for an oval that touches each side of its box.
+
+    Turning the box itself would loosen it, since most lesions are streaks. The oval leans as the edges in
+    the box do, judged by red less green, in which a lesion stands out and foliage does not.
+    """
+    pixels = np.asarray(picture.resize((16, 16), Image.Resampling.BILINEAR, tuple(box)), float)
+    down, across = np.gradient(pixels[..., 0] - 0.8 * pixels[..., 1])
+    lean = -np.sum(down * across) / np.sqrt(np.sum(down**2) * np.sum(across**2) + 1e-9)
+    turn = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    rim = np.column_stack([np.cos(turn), np.cos(turn + np.pi / 2 * (1 - 0.9 * lean))])
+    points = np.concatenate([rim * share**0.5 for share in (0.25, 0.5, 0.75, 1)])
+    return np.asarray((box[:2] + box[2:] + points * (box[2:] - box[:2])) / 2)
 
 
-def _turned(scene: Scene, way: Image.Transpose) -> Scene:
-    centre = np.array(scene.picture.size) / 2
-    return Scene(
-        scene.picture.transpose(way), _moved(scene.boxes, _TURNS[way], centre - _TURNS[way] @ centre)
+def _rotation(angle: float) -> np.ndarray:
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+def _warped(picture: Image.Image, linear: np.ndarray, shift: np.ndarray, side: int) -> Image.Image:
+    back = np.linalg.inv(linear) @ np.column_stack([np.eye(2), -shift])
+    return picture.transform(
+        (side, side), Image.Transform.AFFINE, back.ravel().tolist(), Image.Resampling.BICUBIC, fillcolor=GREY
     )
 
 

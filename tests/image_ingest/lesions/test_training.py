@@ -4,11 +4,11 @@ from functools import partialmethod
 import numpy as np
 import pytest
 import torch
-from PIL import Image
+from PIL import Image, ImageDraw
 from torch.nn import BatchNorm2d
 
 from farm.errors import BadInput
-from image_ingest.lesions.boxes import suppress
+from image_ingest.lesions.boxes import overlaps, suppress
 from image_ingest.lesions.detector import NETWORK
 from image_ingest.lesions.labels import read_marked
 from image_ingest.lesions.measures import Tally
@@ -27,8 +27,8 @@ def test_each_recipe_learns_and_its_export_agrees(name, tmp_path, monkeypatch):
     monkeypatch.setattr("image_ingest.lesions.training.making.CHECKPOINTS", 1)
     marked = read_marked(write_marked(tmp_path, {"train": 3, "val": 1}))
     monkeypatch.setattr(BatchNorm2d, "__init__", partialmethod(BatchNorm2d.__init__, momentum=0.5))
-    plain = {"vary": lambda scenes, index, *_: scenes[index], "plan": Plan(0, 5e-3), "zooms": (1,)}
-    network = train(replace(RECIPES[name], epochs=30, side=64, batch=3, **plain), marked, tmp_path, False)
+    plain = replace(RECIPES[name], vary=lambda scenes, index, *_: scenes[index], zooms=(1,), detail=1)
+    network = train(replace(plain, plan=Plan(0, 5e-3), epochs=30, side=64, batch=3), marked, tmp_path, False)
     photos = marked.split("train")
     pixels = np.stack([photo.open(64) for photo in photos]).transpose(0, 3, 1, 2).astype(np.float32) / 255
     save_network(network, 64, tmp_path / NETWORK)
@@ -50,18 +50,36 @@ def test_a_small_oblong_photo_is_taught_as_it_will_be_served(tmp_path):
     assert boxes[:, :4] == pytest.approx(128 * photo.marks.boxes)
 
 
-@pytest.mark.parametrize("vary", [close_up, mosaic])
-def test_boxes_follow_their_lesions(vary):
+def test_a_mosaics_boxes_follow_their_lesions():
     picture = Image.new("RGB", (160, 120))
     picture.paste("red", (20, 50, 80, 80))
     scenes, fits = [Scene(picture, np.array([[20, 50, 80, 80, 0.0]]))], []
     for seed in range(40):
-        varied = vary(scenes, 0, 128, np.random.default_rng(seed))
-        red, _, blue = np.asarray(varied.picture, int).transpose(2, 0, 1)
+        varied = mosaic(scenes, 0, 128, np.random.default_rng(seed))
         for left, top, right, bottom in varied.boxes[:, :4].round().astype(int):
-            fits.append(np.mean((red - blue)[top:bottom, left:right] > 100))
+            fits.append(reddened(varied.picture)[top:bottom, left:right].mean())
     assert len(fits) >= 30
     assert min(fits) > 0.65
+
+
+@pytest.mark.parametrize("angle", [0, 25, 45, 120])
+def test_a_streaks_box_stays_tight_however_a_close_up_turns_it(angle):
+    def box_in(picture):
+        return np.array([Image.fromarray(reddened(picture)).getbbox()], float)
+
+    picture = Image.new("RGB", (160, 160), "green")
+    ImageDraw.Draw(picture).ellipse((25, 68, 135, 92), "red")
+    picture = picture.rotate(angle, fillcolor="green")
+    scenes = [Scene(picture, np.column_stack([box_in(picture), [0]]))]
+    varied = [close_up(scenes, 0, 128, np.random.default_rng(seed)) for seed in range(40)]
+    fits = [overlaps(scene.boxes[:, :4], box_in(scene.picture)).item() for scene in varied]
+    assert min(fits) > 0.55
+    assert np.mean(fits) > 0.8
+
+
+def reddened(picture):
+    red, _, blue = np.asarray(picture, int).transpose(2, 0, 1)
+    return red - blue > 100
 
 
 @pytest.mark.parametrize(
